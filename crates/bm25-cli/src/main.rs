@@ -1,0 +1,3 @@
+//! The bm25 command: index files and search them.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! An in-memory BM25 full-text index with exact scores.

@@ -1,0 +1,1 @@
+//! An embedded, crash-safe BM25 full-text index.

@@ -1,0 +1,1 @@
+//! The four outcomes of a write, and a classifier that never guesses.

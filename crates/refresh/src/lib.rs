@@ -1,0 +1,1 @@
+//! Cache invalidation with a bounded retry.

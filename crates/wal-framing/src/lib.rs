@@ -1,0 +1,1 @@
+//! A checksummed, length-prefixed write-ahead log with group commit.
