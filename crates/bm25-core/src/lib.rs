@@ -1,1 +1,18 @@
 //! An in-memory BM25 full-text index with exact scores.
+#![forbid(unsafe_code)]
+
+mod change;
+mod document;
+mod error;
+mod filter;
+mod id;
+pub mod limits;
+mod query;
+mod varint;
+
+pub use change::Change;
+pub use document::{Document, Member, Value};
+pub use error::{Error, Result};
+pub use filter::Filter;
+pub use id::DocId;
+pub use query::Query;
