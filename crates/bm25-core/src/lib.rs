@@ -1,6 +1,7 @@
 //! An in-memory BM25 full-text index with exact scores.
 #![forbid(unsafe_code)]
 
+mod analysis;
 mod change;
 mod document;
 mod error;
@@ -10,6 +11,7 @@ pub mod limits;
 mod query;
 mod varint;
 
+pub use analysis::{Analyzer, Language, Tokenize, UnknownLanguage, Word};
 pub use change::Change;
 pub use document::{Document, Member, Value};
 pub use error::{Error, Result};
