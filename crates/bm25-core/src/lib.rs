@@ -9,6 +9,7 @@ mod filter;
 mod id;
 pub mod limits;
 mod query;
+mod syntax;
 mod varint;
 
 pub use analysis::{Analyzer, Language, Tokenize, UnknownLanguage, Word};
