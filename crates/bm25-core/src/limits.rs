@@ -8,6 +8,8 @@ pub const NAME_BYTES: usize = 4 << 10;
 pub const DOCUMENT_BYTES: usize = 64 << 20;
 /// The most text in one query.
 pub const QUERY_BYTES: usize = 1 << 20;
+/// The most text in one query's prefix and fuzzy words, each of which is a search of its own.
+pub const EXPANDED_BYTES: usize = 1 << 10;
 /// The deepest nesting of a query or a filter.
 pub const QUERY_DEPTH: usize = 64;
 /// The most documents in one segment, removed ones included.

@@ -46,10 +46,14 @@ impl KeyRange {
             },
         }
     }
+}
 
-    pub(crate) fn contains(&self, key: &[u8]) -> bool {
-        self.start.as_slice() <= key && key < self.end.as_slice()
-    }
+/// Whether any key is in any of the ranges, which are ascending and either equal or disjoint.
+pub(crate) fn any_within(keys: &[Vec<u8>], ranges: &[KeyRange]) -> bool {
+    keys.iter().any(|key| {
+        let at = ranges.partition_point(|range| range.end <= *key);
+        ranges.get(at).is_some_and(|range| range.start <= *key)
+    })
 }
 
 pub(crate) fn type_tag(value: &Value) -> u8 {

@@ -118,12 +118,9 @@ impl Filter {
         self.matches_keys(id, &attribute_keys(document))
     }
 
-    /// `keys` are sorted.
-    pub(crate) fn matches_keys(&self, id: &DocId, keys: &[Vec<u8>]) -> bool {
+    fn matches_keys(&self, id: &DocId, keys: &[Vec<u8>]) -> bool {
         match self {
-            Self::AnyOf { .. } | Self::Range { .. } => {
-                (self.key_ranges().iter()).any(|range| keys.iter().any(|key| range.contains(key)))
-            }
+            Self::AnyOf { .. } | Self::Range { .. } => key::any_within(keys, &self.key_ranges()),
             Self::Ids(ids) => ids.contains(id),
             Self::And(all) => all.iter().all(|part| part.matches_keys(id, keys)),
             Self::Or(any) => any.iter().any(|part| part.matches_keys(id, keys)),
@@ -131,12 +128,15 @@ impl Filter {
         }
     }
 
-    /// The keys that pass a test of one attribute. Empty for the other kinds.
+    /// The keys that pass a test of one attribute, ascending. Empty for the other kinds.
     pub(crate) fn key_ranges(&self) -> Vec<KeyRange> {
         match self {
-            Self::AnyOf { name, values } => (values.iter().map(Bound::Included))
-                .map(|value| KeyRange::between(name, value, value))
-                .collect(),
+            Self::AnyOf { name, values } => {
+                let exactly = |value| KeyRange::between(name, value, value);
+                let mut ranges: Vec<_> = values.iter().map(Bound::Included).map(exactly).collect();
+                ranges.sort_unstable_by(|a, b| a.start.cmp(&b.start));
+                ranges
+            }
             Self::Range { name, lower, upper } => {
                 vec![KeyRange::between(name, lower.as_ref(), upper.as_ref())]
             }

@@ -1,0 +1,71 @@
+//! A set of document numbers, one bit each.
+
+use crate::simd::dispatched;
+
+/// Numbers outside the range given at creation are ignored.
+#[derive(Clone)]
+pub(crate) struct Bitmap {
+    pub(crate) words: Vec<u64>,
+    documents: u32,
+}
+
+impl Bitmap {
+    pub(crate) fn new(documents: u32) -> Self {
+        let words = vec![0; documents.div_ceil(64) as usize];
+        Self { words, documents }
+    }
+
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, doc: u32) {
+        if let Some(word) = self.words.get_mut(doc as usize / 64) {
+            *word |= 1 << (doc % 64);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn contains(&self, doc: u32) -> bool {
+        (self.words.get(doc as usize / 64)).is_some_and(|word| word >> (doc % 64) & 1 == 1)
+    }
+
+    pub(crate) fn invert(&mut self) {
+        self.words.iter_mut().for_each(|word| *word = !*word);
+        let spare = self.words.len() as u32 * 64 - self.documents;
+        if let Some(last) = self.words.last_mut() {
+            *last &= u64::MAX >> spare;
+        }
+    }
+
+    pub(crate) fn combine(&mut self, other: &Self, operation: impl Fn(u64, u64) -> u64) {
+        for (word, other) in self.words.iter_mut().zip(&other.words) {
+            *word = operation(*word, *other);
+        }
+    }
+
+    pub(crate) fn len(&self) -> u32 {
+        count_ones(&self.words)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
+        ones(&self.words)
+    }
+}
+
+dispatched! {
+    pub(crate) fn count_ones(words: &[u64]) -> u32 {
+        words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32
+    }
+}
+
+/// The positions of the set bits, ascending.
+pub(crate) fn ones(words: &[u64]) -> impl Iterator<Item = u32> {
+    let (mut word, mut next) = (0u64, 0);
+    std::iter::from_fn(move || {
+        while word == 0 {
+            word = *words.get(next)?;
+            next += 1;
+        }
+        let bit = word.trailing_zeros();
+        word &= word - 1;
+        Some((next as u32 - 1) * 64 + bit)
+    })
+}

@@ -1,0 +1,55 @@
+//! Decides which segments to merge.
+
+use crate::part::{SegmentInfo, SegmentKey};
+
+/// How many segments of like size make a merge. Every segment adds to the cost of a search, and
+/// every merge to the cost of a write, so small ones, which are cheap to merge, go sooner.
+const SMALL_FAN_IN: usize = 4;
+const LARGE_FAN_IN: usize = 10;
+const SMALL_BYTES: u64 = 1 << 20;
+/// Segments below this size count as alike.
+const FLOOR_BYTES: u64 = 64 << 10;
+/// No merge that is chosen here makes more, which bounds its memory.
+const LARGEST_DOCUMENTS: u64 = 2 << 20;
+const LARGEST_BYTES: u64 = 2 << 30;
+
+fn live_bytes(info: &SegmentInfo) -> u64 {
+    let share = info.live_documents() as f64 / f64::from(info.segment.documents().max(1));
+    ((info.segment.size_bytes() as f64 * share) as u64).max(FLOOR_BYTES)
+}
+
+/// The next merge worth making among these segments, if any: several of like size, or else one
+/// that has lost a third of its documents.
+pub fn choose_merge(segments: &[SegmentInfo]) -> Option<Vec<SegmentKey>> {
+    let mut by_size: Vec<_> = segments
+        .iter()
+        .map(|info| (live_bytes(info), info))
+        .collect();
+    by_size.sort_by_key(|(bytes, info)| (*bytes, info.key));
+    for (first, &(least_bytes, _)) in by_size.iter().enumerate() {
+        let fan_in = if least_bytes < SMALL_BYTES {
+            SMALL_FAN_IN
+        } else {
+            LARGE_FAN_IN
+        };
+        let alike = by_size[first..]
+            .iter()
+            .take_while(|(bytes, _)| *bytes < least_bytes * (fan_in as u64 - 1));
+        let (mut documents, mut total_bytes) = (0, 0);
+        let fitting = alike.clone().take_while(|(bytes, info)| {
+            (documents, total_bytes) = (documents + info.live_documents(), total_bytes + bytes);
+            documents <= LARGEST_DOCUMENTS && total_bytes <= LARGEST_BYTES
+        });
+        let chosen: Vec<_> = fitting.map(|(_, info)| info.key).collect();
+        if alike.count() >= fan_in && chosen.len() > 1 {
+            return Some(chosen);
+        }
+    }
+    let is_wasteful =
+        |info: &&SegmentInfo| u64::from(info.deletions.len()) * 2 >= info.live_documents();
+    by_size
+        .into_iter()
+        .map(|(_, info)| info)
+        .find(is_wasteful)
+        .map(|info| vec![info.key])
+}

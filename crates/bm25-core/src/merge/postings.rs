@@ -1,0 +1,68 @@
+//! Merges the inputs' terms and their lists.
+
+use super::input::{Input, find_least};
+use crate::postings::{BlockBuffers, Encoder, List};
+use crate::segment::chunks::Sink;
+use crate::segment::terms::{TermCursor, TermWriter, sort_prefix};
+use crate::segment::write::MergeError;
+use crate::simd::dispatched;
+
+pub(super) fn merge_terms(
+    inputs: &[Input<'_>],
+    terms: &mut TermWriter,
+    encoder: &mut Encoder<'_>,
+    sink: &mut Sink<'_>,
+) -> Result<(), MergeError> {
+    let step = |cursor: &mut TermCursor<'_>| {
+        Ok::<_, crate::Error>(cursor.advance()?.then(|| sort_prefix(cursor.term())))
+    };
+    let mut cursors: Vec<_> = inputs.iter().map(|input| input.segment.terms()).collect();
+    let mut prefixes: Vec<_> = cursors.iter_mut().map(step).collect::<Result<_, _>>()?;
+    let (mut alike, mut least, mut buffers) = (Vec::new(), Vec::new(), BlockBuffers::new());
+    loop {
+        find_least(prefixes.iter().copied(), &mut alike);
+        find_least(
+            alike.iter().map(|index| Some(cursors[*index].term())),
+            &mut least,
+        );
+        least.iter_mut().for_each(|index| *index = alike[*index]);
+        let Some(&first) = least.first() else {
+            return Ok(());
+        };
+        for &index in &least {
+            let (input, postings) = (&inputs[index], cursors[index].postings(true)?);
+            let list = List::new(&postings, input.segment.documents());
+            if !append_list(input, &list, &mut buffers, encoder, sink) {
+                return Err(cursors[index].corrupt_list().into());
+            }
+        }
+        terms.add(cursors[first].term(), encoder, sink)?;
+        sink.check()?;
+        for &index in &least {
+            prefixes[index] = step(&mut cursors[index])?;
+        }
+    }
+}
+
+dispatched! {
+    fn append_list(input: &Input<'_>, list: &List<'_>, buffers: &mut BlockBuffers, encoder: &mut Encoder<'_>, sink: &mut Sink<'_>) -> bool {
+        list.read_all(input.segment.documents(), buffers, |docs, frequencies, mut deltas| {
+            if input.keeps_all() {
+                encoder.docs.extend(docs.iter().map(|doc| input.first_doc + doc));
+                encoder.frequencies.extend_from_slice(frequencies);
+                encoder.deltas.extend_from_slice(deltas);
+            } else {
+                for (doc, tf) in docs.iter().zip(frequencies) {
+                    let own = deltas.split_off(..*tf as usize).unwrap_or_default();
+                    if let Some(moved) = input.moved(*doc) {
+                        encoder.docs.push(moved);
+                        encoder.frequencies.push(*tf);
+                        encoder.deltas.extend(own.iter().copied());
+                    }
+                }
+            }
+            encoder.write_positions(&mut sink.buffer);
+            sink.drain();
+        })
+    }
+}

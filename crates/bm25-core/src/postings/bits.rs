@@ -1,0 +1,165 @@
+//! Integers of one width, packed end to end from the low bit up, so that any one can be read alone.
+#![deny(clippy::indexing_slicing)]
+
+#[inline(always)]
+pub(super) fn width_of(values: &[u32]) -> u32 {
+    32 - values
+        .iter()
+        .fold(0, |all, value| all | value)
+        .leading_zeros()
+}
+
+#[inline(always)]
+pub(super) fn packed_bytes(count: usize, width: u32) -> usize {
+    (count * width as usize).div_ceil(8)
+}
+
+#[inline(always)]
+pub(super) fn pack(values: &[u32], width: u32, out: &mut Vec<u8>) {
+    if width == 0 {
+        return;
+    }
+    let end = out.len() + packed_bytes(values.len(), width);
+    let (mut word, mut filled) = (0u64, 0);
+    let mut put = |value: u64, width: u32| {
+        word |= value << filled;
+        filled += width;
+        if filled >= 64 {
+            out.extend_from_slice(&word.to_le_bytes());
+            filled -= 64;
+            word = value >> (width - filled);
+        }
+    };
+    let mut rest = values;
+    if width < 16 {
+        let quads;
+        (quads, rest) = values.as_chunks::<4>();
+        for quad in quads {
+            let [a, b, c, d] = quad.map(u64::from);
+            put(a | b << width | (c | d << width) << (2 * width), 4 * width);
+        }
+    }
+    rest.iter().for_each(|value| put((*value).into(), width));
+    out.extend_from_slice(&word.to_le_bytes());
+    out.truncate(end);
+}
+
+/// Eight bytes from `at`, with zeros past the end.
+#[inline(always)]
+fn load(data: &[u8], at: usize) -> u64 {
+    match data
+        .get(at..at.wrapping_add(8))
+        .and_then(<[u8]>::first_chunk)
+    {
+        Some(bytes) => u64::from_le_bytes(*bytes),
+        None => load_last(data.get(at..).unwrap_or_default()),
+    }
+}
+
+fn load_last(tail: &[u8]) -> u64 {
+    (tail.iter().rev()).fold(0, |word, byte| word << 8 | u64::from(*byte))
+}
+
+#[inline(always)]
+pub(super) fn get(data: &[u8], width: u32, index: usize) -> u32 {
+    let bit = index.wrapping_mul(width as usize);
+    (load(data, bit / 8) >> (bit % 8)) as u32 & ((1 << width) - 1)
+}
+
+/// The values `8 * group ..`, which start on a byte.
+#[inline(always)]
+fn eight(data: &[u8], width: u32, group: usize) -> [u32; 8] {
+    let mask = (1u32 << width) - 1;
+    let mut values = [0; 8];
+    if width <= 8 {
+        let word = load(data, group * width as usize);
+        let halves = [word as u32, (word >> (4 * width)) as u32];
+        for (values, half) in values.as_chunks_mut::<4>().0.iter_mut().zip(halves) {
+            for (lane, value) in values.iter_mut().enumerate() {
+                *value = half >> (lane as u32 * width) & mask;
+            }
+        }
+    } else {
+        for (lane, value) in values.iter_mut().enumerate() {
+            *value = get(data, width, group * 8 + lane);
+        }
+    }
+    values
+}
+
+/// Reads the first `count` values, and may write up to seven more.
+#[inline(always)]
+pub(super) fn unpack(data: &[u8], width: u32, count: usize, out: &mut [u32]) {
+    let groups = out
+        .as_chunks_mut::<8>()
+        .0
+        .iter_mut()
+        .take(count.div_ceil(8));
+    for (group, values) in groups.enumerate() {
+        *values = eight(data, width, group);
+    }
+}
+
+/// The sum of the first `count` values.
+#[inline(always)]
+pub(super) fn sum(data: &[u8], width: u32, count: usize) -> usize {
+    if width > 8 {
+        return (0..count)
+            .map(|index| get(data, width, index) as usize)
+            .fold(0, usize::wrapping_add);
+    }
+    // Counts each bit of the values across as many of them as fit in a word.
+    let Some(&(per_word, low_bits)) = LOW_BITS.get((width as usize).wrapping_sub(1)) else {
+        return 0;
+    };
+    let mut total = 0;
+    for plane in 0..width {
+        let (mut ones, mut first) = (0, 0);
+        while first < count {
+            let word = load(data, first * width as usize / 8);
+            let wanted_bits = (count - first).min(per_word) as u32 * width;
+            ones += (word & low_bits << plane & u64::MAX >> (64 - wanted_bits)).count_ones();
+            first += per_word;
+        }
+        total += (ones as usize) << plane;
+    }
+    total
+}
+
+/// For widths 1 to 8: how many values fill whole bytes of a word, and the lowest bit of each.
+const LOW_BITS: [(usize, u64); 8] = [
+    (64, u64::MAX),
+    (32, 0x5555_5555_5555_5555),
+    (16, 0x0000_2492_4924_9249),
+    (16, 0x1111_1111_1111_1111),
+    (8, 0x0000_0008_4210_8421),
+    (8, 0x0000_0410_4104_1041),
+    (8, 0x0002_0408_1020_4081),
+    (8, 0x0101_0101_0101_0101),
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_width_and_count_reads_back() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for width in 0..32 {
+            for count in 0..=128 {
+                let values: Vec<u32> = (0..count).map(|_| random.u32(..1 << width)).collect();
+                let mut data = Vec::new();
+                pack(&values, width, &mut data);
+                assert_eq!(data.len(), packed_bytes(count, width));
+                data.push(0xff);
+
+                let mut unpacked = [0; 128];
+                unpack(&data, width, count, &mut unpacked);
+                assert_eq!(unpacked[..count], values);
+                assert!((0..count).all(|index| get(&data, width, index) == values[index]));
+                let total: usize = values.iter().map(|value| *value as usize).sum();
+                assert_eq!(sum(&data, width, count), total);
+            }
+        }
+    }
+}

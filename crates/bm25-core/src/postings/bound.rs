@@ -1,0 +1,58 @@
+//! One byte that bounds the scores of a block, for any later parameters and average length.
+//!
+//! A term scores `w / (1 + (A + B * len) / tf)`, with `A = k1 * (1 - b)` and `B = k1 * b / avgdl`.
+//! A block keeps its least penalty `m = (A0 + B0 * len) / tf`, taken at the default parameters and
+//! the segment's own average length. Then `m * min(A / A0, B / B0)` is at most the true penalty of
+//! any of its documents.
+
+const REFERENCE_A: f64 = 1.2 * 0.25;
+const REFERENCE_B_TIMES_AVERAGE: f64 = 1.2 * 0.75;
+
+/// A code is a float's exponent and five bits of its mantissa, counted from 2^-6.
+const CODE_SHIFT: u32 = 18;
+const FIRST_CODE: u32 = (127 - 6) << 5;
+
+/// The parameters that a segment's penalties are taken at.
+#[derive(Clone, Copy)]
+pub(crate) struct Reference {
+    b: f64,
+}
+
+impl Reference {
+    pub(crate) fn new(documents: u32, tokens: u64) -> Self {
+        let b = REFERENCE_B_TIMES_AVERAGE * f64::from(documents.max(1)) / tokens.max(1) as f64;
+        Self { b }
+    }
+
+    /// The code of a block, from its lengths and frequencies.
+    #[inline(always)]
+    pub(crate) fn code(self, postings: impl Iterator<Item = (u16, u32)>) -> u8 {
+        let (a, b) = (REFERENCE_A as f32, self.b as f32);
+        // Positive floats order as their bits do, and an integer minimum vectorises.
+        let penalties = postings.map(|(length, tf)| (a + b * f32::from(length)) / tf as i32 as f32);
+        let least = penalties.map(f32::to_bits).fold(u32::MAX, u32::min);
+        // Covers the rounding of the `f32` arithmetic.
+        code_at_most(f32::from_bits(least) * (1.0 - 1e-6))
+    }
+
+    /// What to multiply a stored penalty by, for a search with these parameters.
+    pub(crate) fn scale(self, a: f64, b: f64) -> f64 {
+        (a / REFERENCE_A).min(b / self.b)
+    }
+}
+
+/// The largest code whose penalty is at most this one.
+#[inline(always)]
+pub(crate) fn code_at_most(penalty: f32) -> u8 {
+    (penalty.to_bits() >> CODE_SHIFT)
+        .saturating_sub(FIRST_CODE)
+        .min(255) as u8
+}
+
+#[inline(always)]
+pub(crate) fn penalty(code: u8) -> f64 {
+    match code {
+        0 => 0.0,
+        _ => f32::from_bits((FIRST_CODE + u32::from(code)) << CODE_SHIFT).into(),
+    }
+}

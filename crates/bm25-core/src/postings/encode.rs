@@ -1,0 +1,224 @@
+//! Writes posting lists.
+
+use bitpacking::{BitPacker, BitPacker4x};
+
+use super::bound::Reference;
+use super::{BLOCK, RANK_WORDS, Widths, bits};
+use crate::bitmap::{self, Bitmap};
+use crate::simd::dispatched;
+use crate::{Error, Result};
+
+/// A term in more than one of this many documents is kept as a bitmap, which is probed without
+/// decoding. Rarer terms would take much more room that way.
+const BITMAP_RARITY: usize = 32;
+
+/// Encodes one term's list after another.
+///
+/// The caller appends to the three vectors. Positions are written first and may leave a block at a
+/// time, so a term's positions need never be in memory together.
+pub(crate) struct Encoder<'a> {
+    pub(crate) docs: Vec<u32>,
+    pub(crate) frequencies: Vec<u32>,
+    /// Each position less the one before it in its document, for the postings not yet written.
+    pub(crate) deltas: Vec<u32>,
+    /// The offset and width of each block of positions written.
+    position_blocks: Vec<(usize, u32)>,
+    position_bytes: usize,
+    block_data: Vec<u8>,
+    /// Saturated, which can only loosen a bound.
+    lengths: &'a [[u8; 2]],
+    reference: Reference,
+}
+
+/// The extent of a finished list.
+pub(crate) struct Encoded {
+    pub(crate) len: u32,
+    pub(crate) position_bytes: usize,
+    pub(crate) doc_bytes: usize,
+}
+
+impl<'a> Encoder<'a> {
+    pub(crate) fn new(lengths: &'a [[u8; 2]], reference: Reference) -> Self {
+        Self {
+            docs: Vec::new(),
+            frequencies: Vec::new(),
+            deltas: Vec::new(),
+            position_blocks: Vec::new(),
+            position_bytes: 0,
+            block_data: Vec::new(),
+            lengths,
+            reference,
+        }
+    }
+
+    /// Takes a whole list from its occurrences: ascending pairs of document and position.
+    pub(crate) fn push_occurrences(&mut self, occurrences: &[(u32, u32)]) {
+        self.docs.resize(occurrences.len(), 0);
+        self.frequencies.resize(occurrences.len(), 0);
+        // Without branches, since whether a document repeats cannot be predicted.
+        let (mut posting, mut last_doc, mut last_position, mut tf) = (usize::MAX, u32::MAX, 0, 0);
+        self.deltas
+            .extend(occurrences.iter().map(|&(doc, position)| {
+                let repeats = u32::from(doc == last_doc).wrapping_neg();
+                posting = posting.wrapping_add(usize::from(doc != last_doc));
+                tf = (tf & repeats) + 1;
+                self.docs[posting] = doc;
+                self.frequencies[posting] = tf;
+                let delta = position - (last_position & repeats);
+                (last_doc, last_position) = (doc, position);
+                delta
+            }));
+        self.docs.truncate(posting.wrapping_add(1));
+        self.frequencies.truncate(posting.wrapping_add(1));
+    }
+
+    /// Writes the positions of the blocks that are complete.
+    pub(crate) fn write_positions(&mut self, out: &mut Vec<u8>) {
+        let complete_blocks = self.docs.len() / BLOCK;
+        if complete_blocks > self.position_blocks.len() {
+            write_position_blocks(self, complete_blocks, out);
+        }
+    }
+
+    /// Writes the rest of the positions and then the documents, and starts an empty list.
+    pub(crate) fn finish(&mut self, out: &mut Vec<u8>) -> Result<Encoded> {
+        write_position_blocks(self, self.docs.len().div_ceil(BLOCK), out);
+        let start = out.len();
+        write_documents(self, out);
+        let encoded = Encoded {
+            len: self.docs.len() as u32,
+            position_bytes: std::mem::take(&mut self.position_bytes),
+            doc_bytes: out.len() - start,
+        };
+        self.docs.clear();
+        self.frequencies.clear();
+        self.position_blocks.clear();
+        let largest = encoded.position_bytes.max(encoded.doc_bytes);
+        Error::check_size("one term's size in one segment", largest, u32::MAX as usize)?;
+        Ok(encoded)
+    }
+
+    #[inline(always)]
+    fn bound_code(&self, docs: &[u32], frequencies: &[u32], lengths: &mut [u16; BLOCK]) -> u8 {
+        for (length, doc) in lengths.iter_mut().zip(docs) {
+            *length =
+                (self.lengths.get(*doc as usize)).map_or(0, |found| u16::from_le_bytes(*found));
+        }
+        self.reference
+            .code(lengths.iter().copied().zip(frequencies.iter().copied()))
+    }
+}
+
+dispatched! {
+    fn write_position_blocks(encoder: &mut Encoder<'_>, end_block: usize, out: &mut Vec<u8>) {
+        let blocks = encoder.frequencies.chunks(BLOCK).take(end_block);
+        let mut written = 0;
+        for frequencies in blocks.skip(encoder.position_blocks.len()) {
+            let count: usize = frequencies.iter().map(|tf| *tf as usize).sum();
+            let deltas = encoder.deltas.get(written..written + count).unwrap_or_default();
+            let width = bits::width_of(deltas).max(1);
+            bits::pack(deltas, width, out);
+            encoder.position_blocks.push((encoder.position_bytes, width));
+            encoder.position_bytes += bits::packed_bytes(deltas.len(), width);
+            written += deltas.len();
+        }
+        encoder.deltas.drain(..written);
+    }
+}
+
+dispatched! {
+    fn write_documents(encoder: &mut Encoder<'_>, out: &mut Vec<u8>) {
+        let (mut scratch, mut lengths) = ([0; BLOCK], [0; BLOCK]);
+        let len = encoder.docs.len();
+        if len <= BLOCK {
+            let Some(&(_, position_width)) = encoder.position_blocks.first() else {
+                return;
+            };
+            let header = out.len();
+            out.extend([encoder.bound_code(&encoder.docs, &encoder.frequencies, &mut lengths), 0, 0]);
+            let frequency_width = write_frequencies(&encoder.frequencies, &mut scratch, out);
+            let gap_width = write_gaps(&encoder.docs, None, &mut scratch, out);
+            let widths = Widths::new(gap_width, frequency_width, position_width);
+            out[header + 1..header + 3].copy_from_slice(&widths.0.to_le_bytes());
+            return;
+        }
+
+        let is_bitmap = len * BITMAP_RARITY > encoder.lengths.len();
+        let header = out.len();
+        out.extend([0, u8::from(is_bitmap)]);
+        let blocks = || encoder.docs.chunks(BLOCK).zip(encoder.frequencies.chunks(BLOCK));
+        for (docs, frequencies) in blocks() {
+            out.push(encoder.bound_code(docs, frequencies, &mut lengths));
+        }
+        out[header] = out[header + 2..].iter().copied().min().unwrap_or(0);
+        for (docs, _) in blocks() {
+            out.extend(docs[docs.len() - 1].to_le_bytes());
+        }
+        let (data, mut previous) = (&mut encoder.block_data, None);
+        data.clear();
+        for ((docs, frequencies), &(position_offset, position_width)) in blocks().zip(&encoder.position_blocks) {
+            out.extend((data.len() as u32).to_le_bytes());
+            out.extend((position_offset as u32).to_le_bytes());
+            let frequency_width = write_frequencies(frequencies, &mut scratch, data);
+            let gap_width = if is_bitmap { 0 } else { write_gaps(docs, previous, &mut scratch, data) };
+            out.extend(Widths::new(gap_width, frequency_width, position_width).0.to_le_bytes());
+            previous = docs.last().copied();
+        }
+        if is_bitmap {
+            write_bitmap(&encoder.docs, encoder.lengths.len() as u32, out);
+        }
+        out.extend_from_slice(data);
+    }
+}
+
+#[inline(always)]
+fn write_frequencies(frequencies: &[u32], scratch: &mut [u32; BLOCK], out: &mut Vec<u8>) -> u32 {
+    let extra = &mut scratch[..frequencies.len()];
+    extra
+        .iter_mut()
+        .zip(frequencies)
+        .for_each(|(extra, tf)| *extra = tf - 1);
+    let width = bits::width_of(extra);
+    bits::pack(extra, width, out);
+    width
+}
+
+#[inline(always)]
+fn write_gaps(
+    docs: &[u32],
+    previous: Option<u32>,
+    scratch: &mut [u32; BLOCK],
+    out: &mut Vec<u8>,
+) -> u32 {
+    if docs.len() == BLOCK {
+        let packer = BitPacker4x::new();
+        let width = packer.num_bits_strictly_sorted(previous, docs);
+        let start = out.len();
+        out.resize(start + BitPacker4x::compressed_block_size(width), 0);
+        packer.compress_strictly_sorted(previous, docs, &mut out[start..], width);
+        return width.into();
+    }
+    let gaps = &mut scratch[..docs.len()];
+    let mut next = previous.map_or(0, |previous| previous + 1);
+    for (gap, doc) in gaps.iter_mut().zip(docs) {
+        *gap = doc - next;
+        next = doc + 1;
+    }
+    let width = bits::width_of(gaps);
+    bits::pack(gaps, width, out);
+    width
+}
+
+#[inline(always)]
+fn write_bitmap(docs: &[u32], documents: u32, out: &mut Vec<u8>) {
+    let mut set = Bitmap::new(documents.next_multiple_of(RANK_WORDS as u32 * 64));
+    docs.iter().for_each(|doc| set.insert(*doc));
+    set.words
+        .iter()
+        .for_each(|word| out.extend(word.to_le_bytes()));
+    let mut rank = 0u32;
+    for words in set.words.chunks(RANK_WORDS) {
+        out.extend(rank.to_le_bytes());
+        rank += bitmap::count_ones(words);
+    }
+}

@@ -1,0 +1,346 @@
+//! Reads one posting list. A posting's rank is its index in the list.
+
+use bitpacking::{BitPacker, BitPacker4x};
+
+use super::{BLOCK, Postings, RANK_WORDS, SKIP_BYTES, Widths, bits};
+use crate::bitmap::Bitmap;
+use crate::deletions::Deletions;
+use crate::simd::dispatched;
+
+/// A block of document numbers, with room for the rest of a bitmap word to spill into.
+pub(crate) type DocBuffer = [u32; BLOCK + 64];
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct List<'a> {
+    len: u32,
+    /// The bound of the whole list, and then of each block.
+    bound: u8,
+    bounds: &'a [u8],
+    /// Empty when there is one block.
+    pub(super) last_docs: &'a [[u8; 4]],
+    skips: &'a [[u8; SKIP_BYTES]],
+    /// Used when there is one block.
+    only_widths: Widths,
+    /// Empty unless the documents are a bitmap.
+    pub(super) words: &'a [[u8; 8]],
+    ranks: &'a [[u8; 4]],
+    data: &'a [u8],
+    positions: &'a [u8],
+}
+
+/// Room for [`List::read_all`] to work in.
+pub(crate) struct BlockBuffers {
+    docs: DocBuffer,
+    frequencies: [u32; BLOCK],
+    deltas: Vec<u32>,
+}
+
+impl BlockBuffers {
+    pub(crate) fn new() -> Self {
+        Self {
+            docs: [0; _],
+            frequencies: [0; _],
+            deltas: Vec::new(),
+        }
+    }
+}
+
+struct Block<'a> {
+    data: &'a [u8],
+    position_offset: usize,
+    widths: Widths,
+}
+
+fn take<'a, const N: usize>(input: &mut &'a [u8], count: usize) -> Option<&'a [[u8; N]]> {
+    Some(input.split_off(..count.checked_mul(N)?)?.as_chunks().0)
+}
+
+impl<'a> List<'a> {
+    /// A list too short for its own tables is empty.
+    #[inline]
+    pub(crate) fn new(postings: &'a Postings<'_>, documents: u32) -> Self {
+        Self::parse(postings, documents).unwrap_or_default()
+    }
+
+    #[inline]
+    fn parse(postings: &'a Postings<'_>, documents: u32) -> Option<Self> {
+        let mut input = &*postings.docs;
+        let bounds = input.split_off(..1)?;
+        let mut list = Self {
+            len: postings.len,
+            bound: bounds[0],
+            bounds,
+            positions: &postings.positions,
+            ..Self::default()
+        };
+        if postings.len as usize <= BLOCK {
+            list.only_widths = Widths(u16::from_le_bytes(take(&mut input, 1)?[0]));
+        } else {
+            let is_bitmap = *input.split_off_first()? != 0;
+            list.bounds = input.split_off(..list.blocks())?;
+            list.last_docs = take(&mut input, list.blocks())?;
+            list.skips = take(&mut input, list.blocks())?;
+            if is_bitmap {
+                let groups = (documents as usize).div_ceil(RANK_WORDS * 64);
+                list.words = take(&mut input, groups * RANK_WORDS)?;
+                list.ranks = take(&mut input, groups)?;
+            }
+        }
+        list.data = input;
+        Some(list)
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> u32 {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn blocks(&self) -> usize {
+        (self.len as usize).div_ceil(BLOCK)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_bitmap(&self) -> bool {
+        !self.words.is_empty()
+    }
+
+    #[inline(always)]
+    pub(crate) fn bound(&self) -> u8 {
+        self.bound
+    }
+
+    /// The first block from `start` on whose bound code is at most `code`.
+    #[inline(always)]
+    pub(crate) fn next_block_within(&self, start: usize, code: u8) -> Option<usize> {
+        let bounds = self.bounds.get(start..self.blocks())?;
+        Some(start + bounds.iter().position(|bound| *bound <= code)?)
+    }
+
+    /// The last document of a block, or the largest number if that is not recorded.
+    #[inline(always)]
+    pub(super) fn last_doc(&self, block: usize) -> u32 {
+        (self.last_docs.get(block)).map_or(u32::MAX, |doc| u32::from_le_bytes(*doc))
+    }
+
+    /// No document of this block, or of a later one, is below this.
+    #[inline(always)]
+    pub(super) fn block_start(&self, block: usize) -> u32 {
+        self.last_doc(block.wrapping_sub(1)).wrapping_add(1)
+    }
+
+    #[inline(always)]
+    fn block_len(&self, block: usize) -> usize {
+        (self.len as usize).saturating_sub(block * BLOCK).min(BLOCK)
+    }
+
+    #[inline(always)]
+    fn block(&self, block: usize) -> Block<'a> {
+        match self.skips.get(block) {
+            Some(&[a, b, c, d, e, f, g, h, low, high]) => Block {
+                data: (self.data.get(u32::from_le_bytes([a, b, c, d]) as usize..))
+                    .unwrap_or_default(),
+                position_offset: u32::from_le_bytes([e, f, g, h]) as usize,
+                widths: Widths(u16::from_le_bytes([low, high])),
+            },
+            None => Block {
+                data: self.data,
+                position_offset: 0,
+                widths: self.only_widths,
+            },
+        }
+    }
+
+    /// Decodes a block's documents, and returns how many there are.
+    #[inline(always)]
+    pub(crate) fn decode_docs(&self, block: usize, docs: &mut DocBuffer) -> usize {
+        let (len, start) = (self.block_len(block), self.block_start(block));
+        if self.is_bitmap() {
+            return self.decode_bitmap(start, docs).min(len);
+        }
+        let Block { data, widths, .. } = self.block(block);
+        let gaps = (data.get(bits::packed_bytes(len, widths.frequency())..)).unwrap_or_default();
+        if len == BLOCK && gaps.len() >= bits::packed_bytes(BLOCK, widths.gap()) {
+            let (previous, width) = (start.checked_sub(1), widths.gap() as u8);
+            BitPacker4x::new().decompress_strictly_sorted(
+                previous,
+                gaps,
+                &mut docs[..BLOCK],
+                width,
+            );
+        } else {
+            bits::unpack(gaps, widths.gap(), len, docs);
+            let mut next = start;
+            for doc in &mut docs[..len] {
+                *doc = doc.wrapping_add(next);
+                next = doc.wrapping_add(1);
+            }
+        }
+        len
+    }
+
+    #[inline(always)]
+    fn decode_bitmap(&self, start: u32, docs: &mut DocBuffer) -> usize {
+        let (mut len, mut base, mut mask) = (0, start & !63, u64::MAX << (start % 64));
+        for word in self.words.get(start as usize / 64..).unwrap_or_default() {
+            if len >= BLOCK {
+                break;
+            }
+            let mut word = u64::from_le_bytes(*word) & mask;
+            let count = word.count_ones() as usize;
+            // Eight at a time whatever the count, so that the loop's length is predictable.
+            for eight in docs[len..len + 64].as_chunks_mut::<8>().0 {
+                for doc in eight {
+                    *doc = base + word.trailing_zeros();
+                    word &= word.wrapping_sub(1);
+                }
+                if word == 0 {
+                    break;
+                }
+            }
+            (len, base, mask) = (len + count, base + 64, u64::MAX);
+        }
+        len
+    }
+
+    #[inline(always)]
+    pub(crate) fn decode_frequencies(&self, block: usize, frequencies: &mut [u32; BLOCK]) {
+        let (Block { data, widths, .. }, len) = (self.block(block), self.block_len(block));
+        bits::unpack(data, widths.frequency(), len, frequencies);
+        frequencies[..len].iter_mut().for_each(|tf| *tf += 1);
+    }
+
+    /// Gives each block's documents, frequencies and position deltas. Stops with false at the first
+    /// block that no writer would have made.
+    #[inline(always)]
+    pub(crate) fn read_all(
+        &self,
+        documents: u32,
+        buffers: &mut BlockBuffers,
+        mut visit: impl FnMut(&[u32], &[u32], &[u32]),
+    ) -> bool {
+        let (mut next_doc, mut next_offset) = (0, 0);
+        for block in 0..self.blocks() {
+            let len = self.decode_docs(block, &mut buffers.docs);
+            self.decode_frequencies(block, &mut buffers.frequencies);
+            let (docs, frequencies) = (&buffers.docs[..len], &buffers.frequencies[..len]);
+            let count = frequencies.iter().map(|tf| u64::from(*tf)).sum::<u64>();
+            let Block {
+                position_offset,
+                widths,
+                ..
+            } = self.block(block);
+            let end_offset = next_offset + (count * u64::from(widths.position())).div_ceil(8);
+            let (Some(&first), Some(&last)) = (docs.first(), docs.last()) else {
+                return false;
+            };
+            let is_sound = len == self.block_len(block)
+                && next_doc <= first
+                && docs
+                    .iter()
+                    .zip(&docs[1..])
+                    .fold(last < documents, |all, (a, b)| all & (a < b))
+                && position_offset as u64 == next_offset
+                && end_offset <= self.positions.len() as u64;
+            if !is_sound {
+                return false;
+            }
+            (next_doc, next_offset) = (last + 1, end_offset);
+            let (count, deltas) = (count as usize, &mut buffers.deltas);
+            deltas.resize(deltas.len().max(count + 8), 0);
+            bits::unpack(
+                &self.positions[position_offset..],
+                widths.position(),
+                count,
+                deltas,
+            );
+            visit(docs, frequencies, &deltas[..count]);
+        }
+        self.len > 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn frequency(&self, rank: u32) -> u32 {
+        let Block { data, widths, .. } = self.block(rank as usize / BLOCK);
+        bits::get(data, widths.frequency(), rank as usize % BLOCK) + 1
+    }
+
+    /// The positions of one posting, ascending.
+    #[inline(always)]
+    pub(crate) fn positions(&self, rank: u32) -> impl ExactSizeIterator<Item = u32> + use<'a> {
+        let Block {
+            data,
+            position_offset,
+            widths,
+        } = self.block(rank as usize / BLOCK);
+        let index = rank as usize % BLOCK;
+        let first = index.wrapping_add(bits::sum(data, widths.frequency(), index));
+        let tf = bits::get(data, widths.frequency(), index) as usize + 1;
+        let deltas = self.positions.get(position_offset..).unwrap_or_default();
+        let mut position = 0u32;
+        (0..tf.min(deltas.len().saturating_mul(8))).map(move |occurrence| {
+            let delta = bits::get(deltas, widths.position(), first.wrapping_add(occurrence));
+            position = position.wrapping_add(delta);
+            position
+        })
+    }
+
+    /// The rank of a document that the bitmap holds.
+    #[inline(always)]
+    pub(super) fn bitmap_rank(&self, doc: u32) -> u32 {
+        let group = doc as usize / (RANK_WORDS * 64);
+        let words = self.words.as_chunks::<RANK_WORDS>().0.get(group);
+        let (Some(words), Some(rank)) = (words, self.ranks.get(group)) else {
+            return 0;
+        };
+        let own = doc as usize / 64 % RANK_WORDS;
+        let mut within = (u64::from_le_bytes(words[own]) & ((1 << (doc % 64)) - 1)).count_ones();
+        for (index, word) in words[..RANK_WORDS - 1].iter().enumerate() {
+            within += u64::from_le_bytes(*word).count_ones() * u32::from(index < own);
+        }
+        u32::from_le_bytes(*rank).wrapping_add(within)
+    }
+
+    /// Adds the list's documents to a set.
+    pub(crate) fn mark(&self, set: &mut Bitmap, scratch: &mut DocBuffer) {
+        mark(self, set, scratch);
+    }
+
+    /// How many of the list's documents are removed.
+    pub(crate) fn count_deleted(&self, deletions: &Deletions) -> u32 {
+        count_deleted(self, deletions)
+    }
+}
+
+dispatched! {
+    fn mark(list: &List<'_>, set: &mut Bitmap, docs: &mut DocBuffer) {
+        if list.is_bitmap() {
+            let words = set.words.iter_mut().zip(list.words);
+            return words.for_each(|(word, own)| *word |= u64::from_le_bytes(*own));
+        }
+        for block in 0..list.blocks() {
+            let len = list.decode_docs(block, docs);
+            docs[..len].iter().for_each(|doc| set.insert(*doc));
+        }
+    }
+}
+
+dispatched! {
+    fn count_deleted(list: &List<'_>, deletions: &Deletions) -> u32 {
+        let mut deleted = 0;
+        if list.is_bitmap() {
+            for (first_word, page) in deletions.pages() {
+                for (word, dead) in list.words.get(first_word..).unwrap_or_default().iter().zip(page) {
+                    deleted += u64::from((u64::from_le_bytes(*word) & dead).count_ones());
+                }
+            }
+        } else {
+            let mut docs = [0; _];
+            for block in 0..list.blocks() {
+                let len = list.decode_docs(block, &mut docs);
+                deleted += docs[..len].iter().filter(|doc| deletions.contains(**doc)).count() as u64;
+            }
+        }
+        deleted as u32
+    }
+}

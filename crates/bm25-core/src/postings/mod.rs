@@ -1,0 +1,62 @@
+//! Posting lists: for one term, its documents, their frequencies and the positions.
+//!
+//! A list's bytes pass their checksum before they get here. Reading never fails: bytes that no
+//! writer made give meaningless numbers, but no panic and no work beyond their size.
+
+mod bits;
+pub(crate) mod bound;
+mod cursor;
+mod encode;
+mod list;
+
+use std::borrow::Cow;
+
+pub(crate) use cursor::{Cursor, Located};
+pub(crate) use encode::Encoder;
+pub(crate) use list::{BlockBuffers, DocBuffer, List};
+
+/// Postings in a block. Scorers work on as many documents at once.
+pub(crate) const BLOCK: usize = 128;
+
+/// The size of a block's entry in the skip table: two offsets and the widths.
+const SKIP_BYTES: usize = 10;
+/// A bitmap list has a running count before every this many words.
+const RANK_WORDS: usize = 4;
+
+/// The encoded list of one term.
+#[derive(Clone, Debug)]
+pub(crate) struct Postings<'a> {
+    /// How many documents the list has, removed ones included.
+    pub(crate) len: u32,
+    pub(crate) docs: Cow<'a, [u8]>,
+    /// Empty unless they were asked for.
+    pub(crate) positions: Cow<'a, [u8]>,
+    /// Tells the list from the others of its segment.
+    pub(crate) key: u64,
+}
+
+/// The bits that each of a block's gaps, frequencies and position deltas takes: five bits each.
+#[derive(Clone, Copy, Default)]
+struct Widths(u16);
+
+impl Widths {
+    fn new(gap: u32, frequency: u32, position: u32) -> Self {
+        Self((gap | frequency << 5 | position << 10) as u16)
+    }
+
+    #[inline(always)]
+    fn gap(self) -> u32 {
+        u32::from(self.0) & 31
+    }
+
+    #[inline(always)]
+    fn frequency(self) -> u32 {
+        u32::from(self.0) >> 5 & 31
+    }
+
+    /// Never 0, so that a list's size bounds how many positions it can claim.
+    #[inline(always)]
+    fn position(self) -> u32 {
+        (u32::from(self.0) >> 10 & 31).max(1)
+    }
+}

@@ -1,0 +1,160 @@
+//! Keeps the best hits.
+
+use std::cmp::Reverse;
+
+use super::scorer::Matches;
+use crate::id::IdRef;
+use crate::part::Part;
+use crate::{DocId, Result};
+
+/// A document that matches.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Hit {
+    /// Its id.
+    pub id: DocId,
+    /// Its score: finite, and never negative.
+    pub score: f32,
+}
+
+impl Hit {
+    /// The order of a search's hits: by descending score, and then by ascending id. Sort by it to
+    /// merge the hits of several shards.
+    pub fn rank_order(&self, other: &Self) -> std::cmp::Ordering {
+        other
+            .score
+            .total_cmp(&self.score)
+            .then_with(|| self.id.cmp(&other.id))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Scores are not negative, so they order as their bits do.
+    score_bits: u32,
+    part: u32,
+    doc: u32,
+}
+
+/// Gathers candidates and cuts them down now and then, which is cheaper than a heap. Ids are read
+/// only to break ties.
+pub(super) struct Collector<'a> {
+    parts: &'a [Part<'a>],
+    /// At least 1.
+    wanted: usize,
+    entries: Vec<Entry>,
+    cut_at: usize,
+    may_have_repeats: bool,
+    floor: f64,
+}
+
+impl<'a> Collector<'a> {
+    pub(super) fn new(parts: &'a [Part<'a>], wanted: usize) -> Self {
+        let entries = Vec::with_capacity(wanted.min(1024) * 2 + 128);
+        Self {
+            parts,
+            wanted,
+            entries,
+            cut_at: wanted,
+            may_have_repeats: false,
+            floor: f64::NEG_INFINITY,
+        }
+    }
+
+    /// No score below this can be among the hits.
+    ///
+    /// It lies a whole `f32` step below the worst hit so far. Half of that step keeps every score
+    /// that would round to a tie. The other half dwarfs the `f64` rounding in any bound.
+    #[inline]
+    pub(super) fn floor(&self) -> f64 {
+        self.floor
+    }
+
+    pub(super) fn add(&mut self, part: usize, matches: &Matches, may_repeat: bool) -> Result<()> {
+        let entry = |(doc, score): (&u32, &f64)| Entry {
+            score_bits: (*score as f32).to_bits(),
+            part: part as u32,
+            doc: *doc,
+        };
+        self.entries
+            .extend(matches.docs().iter().zip(&matches.scores).map(entry));
+        self.may_have_repeats |= may_repeat;
+        if self.entries.len() >= self.cut_at {
+            self.cut(self.wanted.saturating_mul(2))?;
+            let spare = if self.entries.len() < self.wanted {
+                self.wanted / 8
+            } else {
+                self.wanted / 3
+            };
+            self.cut_at = self.entries.len() + spare + 1;
+        }
+        Ok(())
+    }
+
+    /// Drops what is below the last wanted score, and ties with it too if more than `most` are left.
+    fn cut(&mut self, most: usize) -> Result<()> {
+        self.keep_scores_in_reach();
+        if self.entries.len() <= most {
+            return Ok(());
+        }
+        let worst_bits = self.entries[self.wanted - 1].score_bits;
+        let mut tied = Vec::new();
+        for entry in self
+            .entries
+            .extract_if(.., |entry| entry.score_bits == worst_bits)
+        {
+            tied.push((id_of(self.parts, entry)?, entry));
+        }
+        let room = self.wanted - self.entries.len();
+        tied.select_nth_unstable_by_key(room - 1, |(id, _)| *id);
+        self.entries
+            .extend(tied[..room].iter().map(|(_, entry)| *entry));
+        Ok(())
+    }
+
+    fn keep_scores_in_reach(&mut self) {
+        if std::mem::take(&mut self.may_have_repeats) {
+            self.entries
+                .sort_unstable_by_key(|entry| u64::from(entry.part) << 32 | u64::from(entry.doc));
+            self.entries.dedup_by(|repeat, first| {
+                let is_repeat = (repeat.part, repeat.doc) == (first.part, first.doc);
+                first.score_bits = first
+                    .score_bits
+                    .max(repeat.score_bits * u32::from(is_repeat));
+                is_repeat
+            });
+        }
+        if self.entries.len() >= self.wanted {
+            let (_, worst, _) = self
+                .entries
+                .select_nth_unstable_by_key(self.wanted - 1, |entry| Reverse(entry.score_bits));
+            let worst_bits = worst.score_bits;
+            self.entries.retain(|entry| entry.score_bits >= worst_bits);
+            self.floor = f32::from_bits(worst_bits).next_down().into();
+        }
+    }
+
+    pub(super) fn into_hits(mut self, offset: usize) -> Result<Vec<Hit>> {
+        self.keep_scores_in_reach();
+        self.entries
+            .sort_unstable_by_key(|entry| Reverse(entry.score_bits));
+        let mut ranked = Vec::with_capacity(self.entries.len());
+        for entry in &self.entries {
+            ranked.push((entry.score_bits, id_of(self.parts, *entry)?));
+        }
+        ranked
+            .chunk_by_mut(|a, b| a.0 == b.0)
+            .for_each(<[_]>::sort_unstable);
+        let page = ranked.into_iter().take(self.wanted).skip(offset);
+        Ok(page
+            .map(|(score_bits, id)| Hit {
+                id: id.to_id(),
+                score: f32::from_bits(score_bits),
+            })
+            .collect())
+    }
+}
+
+fn id_of<'a>(parts: &[Part<'a>], entry: Entry) -> Result<IdRef<'a>> {
+    parts[entry.part as usize].source.id(entry.doc)
+}

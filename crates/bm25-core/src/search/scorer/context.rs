@@ -1,0 +1,134 @@
+//! What all of the scorers of one part share, the BM25 formula included.
+
+use std::cell::{Cell, OnceCell};
+
+use crate::fields::{FieldSpan, decode_spans};
+use crate::lengths::Lengths;
+use crate::postings::BLOCK;
+use crate::postings::bound::{self, Reference};
+use crate::search::request::Bm25;
+use crate::source::Source;
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Rank,
+    /// Scores are not read, so they need not be computed.
+    Count,
+}
+
+pub(crate) struct Context<'a> {
+    source: &'a dyn Source,
+    pub(crate) documents: u32,
+    pub(crate) lengths: Lengths<'a>,
+    pub(super) purpose: Purpose,
+    pub(super) has_field_spans: bool,
+    /// `k1 * (1 - b)`
+    a: f64,
+    /// `k1 * b / avgdl`
+    b: f64,
+    penalty_scale: f64,
+    field_names: OnceCell<Vec<String>>,
+    /// Damage met while scoring, which voids the whole search.
+    fault: &'a Cell<Option<Error>>,
+}
+
+/// How a term's or a phrase's frequency becomes its score: from `base` up towards `base + weight`.
+#[derive(Clone, Copy)]
+pub(super) struct Curve {
+    pub(super) base: f64,
+    pub(super) weight: f64,
+    /// The most that one occurrence can count for.
+    pub(super) largest_count: f64,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(
+        source: &'a dyn Source,
+        bm25: Bm25,
+        average_length: f64,
+        purpose: Purpose,
+        fault: &'a Cell<Option<Error>>,
+    ) -> Result<Self> {
+        let (a, b) = (
+            bm25.k1() * (1.0 - bm25.b()),
+            bm25.k1() * bm25.b() / average_length,
+        );
+        Ok(Self {
+            source,
+            documents: source.documents(),
+            lengths: source.lengths()?,
+            purpose,
+            has_field_spans: source.has_field_spans(),
+            a,
+            b,
+            penalty_scale: Reference::new(source.documents(), source.tokens()).scale(a, b),
+            field_names: OnceCell::new(),
+            fault,
+        })
+    }
+
+    pub(crate) fn field_names(&self) -> Result<&[String]> {
+        if self.field_names.get().is_none() {
+            self.field_names.set(self.source.field_names()?).ok();
+        }
+        Ok(self.field_names.get().map_or(&[], Vec::as_slice))
+    }
+
+    #[inline]
+    pub(super) fn field_spans(&self, doc: u32) -> impl Iterator<Item = FieldSpan> {
+        let row = self
+            .source
+            .field_spans(doc)
+            .map_err(|error| self.fault.set(Some(error)));
+        decode_spans(row.unwrap_or_default(), self.lengths.get(doc))
+    }
+
+    /// Every score comes from here, so that all ways to it give the same bits.
+    #[inline(always)]
+    pub(super) fn score(&self, curve: Curve, tf: f64, length: u32) -> f64 {
+        // A signed conversion is one instruction, and lengths are far below 2^31.
+        let length = f64::from(length as i32 & i32::MAX);
+        curve.base + curve.weight * (tf / (tf + (self.a + self.b * length)))
+    }
+
+    /// Scores documents as if every occurrence counted for the most.
+    #[inline(always)]
+    pub(super) fn score_block(
+        &self,
+        curve: Curve,
+        docs: &[u32],
+        frequencies: &[u32; BLOCK],
+        scores: &mut [f64; BLOCK],
+    ) {
+        let mut lengths = [0; BLOCK];
+        self.lengths.gather(docs, &mut lengths);
+        let inputs = frequencies.iter().zip(&lengths);
+        for (score, (tf, length)) in scores[..docs.len()].iter_mut().zip(inputs) {
+            *score = self.score(
+                curve,
+                curve.largest_count * f64::from((*tf as i32).max(1)),
+                *length,
+            );
+        }
+    }
+
+    /// The most that a block with this bound code can score.
+    #[inline(always)]
+    pub(super) fn bound(&self, curve: Curve, code: u8) -> f64 {
+        curve.base
+            + curve.weight / (1.0 + bound::penalty(code) * self.penalty_scale / curve.largest_count)
+    }
+
+    /// The largest bound code of a block that may reach the floor.
+    #[inline(always)]
+    pub(super) fn largest_code(&self, curve: Curve, floor: f64) -> Option<u8> {
+        if floor <= curve.base {
+            return Some(u8::MAX);
+        }
+        let penalty = curve.weight / (floor - curve.base) - 1.0;
+        (penalty >= 0.0).then(|| {
+            bound::code_at_most((penalty * curve.largest_count / self.penalty_scale) as f32)
+        })
+    }
+}

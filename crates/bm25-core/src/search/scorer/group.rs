@@ -1,0 +1,211 @@
+//! Scores a combination of required, optional and excluded clauses.
+//!
+//! Candidates come from the first clauses, and are looked up in the later ones, in order. Before each
+//! lookup, a candidate is dropped if the bounds of the remaining clauses cannot lift it to the floor.
+//! A union stops taking candidates at the clause from which the bounds sum to less than the floor.
+
+use super::windows::{MATCHED_ONE, Windows};
+use super::{BoxedScorer, Context, Found, Matches, Scorer, mark_one_by_one};
+use crate::bitmap::Bitmap;
+use crate::simd::dispatched;
+
+pub(crate) struct GroupScorer<'a> {
+    documents: u32,
+    /// The required ones first.
+    clauses: Vec<BoxedScorer<'a>>,
+    required: usize,
+    /// How many clauses must match, the required ones included.
+    needed: usize,
+    excluded: Vec<BoxedScorer<'a>>,
+    /// For each clause, its bound plus those of the clauses after it. Ends with a 0.
+    bounds_from: Vec<f64>,
+    /// Whether a union may take its candidates from one whole clause after another. A document that
+    /// comes again then lacks the earlier clause's score, and the caller keeps its best.
+    may_repeat: bool,
+    /// The first clause that still has candidates to give, and whether it has begun to.
+    lead: usize,
+    has_lead_begun: bool,
+    windows: Option<Box<Windows>>,
+}
+
+impl<'a> GroupScorer<'a> {
+    pub(crate) fn new(
+        context: &Context<'_>,
+        clauses: Vec<BoxedScorer<'a>>,
+        required: usize,
+        needed: usize,
+        excluded: Vec<BoxedScorer<'a>>,
+        may_repeat: bool,
+    ) -> Self {
+        let mut bounds_from = vec![0.0; clauses.len() + 1];
+        for (index, clause) in clauses.iter().enumerate().rev() {
+            bounds_from[index] = bounds_from[index + 1] + clause.bound();
+        }
+        Self {
+            documents: context.documents,
+            clauses,
+            required,
+            needed,
+            excluded,
+            bounds_from,
+            may_repeat,
+            lead: 0,
+            has_lead_begun: false,
+            windows: None,
+        }
+    }
+
+    /// The clause from which on no candidate need be taken.
+    fn leads_end(&self, floor: f64) -> usize {
+        let by_count = if self.required > 0 {
+            1
+        } else {
+            self.clauses.len() + 1 - self.needed
+        };
+        self.bounds_from[..by_count].partition_point(|bound| *bound >= floor)
+    }
+
+    /// Walking one clause at a time looks each candidate up in all later ones, which pays while few
+    /// clauses are left to walk, and at the start, to find a floor.
+    fn prefers_windows(&self, floor: f64) -> bool {
+        let leads = self.leads_end(floor) - self.lead;
+        if !self.may_repeat {
+            return leads > 1;
+        }
+        let is_first_look = floor <= 0.0 && self.lead < 8 && self.clauses[self.lead].cost() < 4096;
+        leads > 2 && !is_first_look
+    }
+
+    /// Gives candidates, and the first clause that they have not been scored by.
+    fn candidates(&mut self, floor: f64, out: &mut Matches) -> Option<usize> {
+        loop {
+            let end = self.leads_end(floor);
+            if let Some(windows) = &mut self.windows {
+                return windows.next(&mut self.clauses, end, &self.bounds_from, floor, out);
+            }
+            if self.lead >= end {
+                return None;
+            }
+            if !self.has_lead_begun && self.prefers_windows(floor) {
+                self.windows = Some(Box::new(Windows::new(
+                    self.documents,
+                    self.lead,
+                    self.clauses.len(),
+                    self.needed,
+                )));
+                continue;
+            }
+            self.has_lead_begun =
+                self.clauses[self.lead].next(floor - self.bounds_from[self.lead + 1], out);
+            if self.has_lead_begun {
+                out.tags[..out.len].fill(MATCHED_ONE);
+                return Some(self.lead + 1);
+            }
+            self.lead += 1;
+        }
+    }
+}
+
+dispatched! {
+    /// Scores candidates by the clauses from `first` on, and keeps the matches.
+    fn refine(group: &mut GroupScorer<'_>, first: usize, floor: f64, matches: &mut Matches) {
+        let (mut found, clauses) = (Found::new(), group.clauses.len());
+        for index in first..=clauses {
+            matches.retain_from(floor - group.bounds_from[index]);
+            let least_matched = (group.needed + index).saturating_sub(clauses);
+            if least_matched > first.min(1).max(group.required.min(index)) {
+                matches.retain(|_, _, tag| (tag / MATCHED_ONE) as usize >= least_matched);
+            }
+            let Some(clause) = group.clauses.get_mut(index).filter(|_| matches.len > 0) else {
+                break;
+            };
+            clause.probe(matches.docs(), f64::NEG_INFINITY, &mut found);
+            for (slot, score) in found.slots().iter().zip(&found.scores) {
+                matches.scores[usize::from(*slot)] += score;
+                matches.tags[usize::from(*slot)] += MATCHED_ONE;
+            }
+            if index < group.required {
+                matches.keep_slots(found.slots());
+            }
+        }
+        for clause in &mut group.excluded {
+            if matches.len == 0 {
+                return;
+            }
+            clause.probe(matches.docs(), f64::NEG_INFINITY, &mut found);
+            found.slots().iter().for_each(|slot| matches.tags[usize::from(*slot)] = 0);
+            matches.retain(|_, _, tag| tag != 0);
+        }
+    }
+}
+
+impl Scorer for GroupScorer<'_> {
+    fn bound(&self) -> f64 {
+        self.bounds_from[0]
+    }
+
+    fn cost(&self) -> u64 {
+        self.clauses[..self.leads_end(f64::NEG_INFINITY)]
+            .iter()
+            .map(|clause| clause.cost())
+            .sum()
+    }
+
+    fn next(&mut self, floor: f64, out: &mut Matches) -> bool {
+        while let Some(first) = self.candidates(floor, out) {
+            refine(self, first, floor, out);
+            if out.len > 0 {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn probe(&mut self, docs: &[u32], floor: f64, out: &mut Found) {
+        let mut matches = Matches::new();
+        matches.fill(docs.iter().copied());
+        refine(self, 0, floor, &mut matches);
+        out.copy_tagged(&matches);
+    }
+
+    fn may_repeat(&self) -> bool {
+        self.lead > 0
+    }
+
+    fn prefers_marking(&self) -> bool {
+        let is_cheap =
+            |clauses: &[BoxedScorer<'_>]| clauses.iter().all(|clause| clause.prefers_marking());
+        match (self.required, self.needed) {
+            (0, 1) => true,
+            (required, needed) => required == needed && is_cheap(&self.clauses[..required]),
+        }
+    }
+
+    fn mark(&mut self, set: &mut Bitmap) {
+        if !self.prefers_marking() {
+            return mark_one_by_one(self, set);
+        }
+        let (all, any) = self.clauses.split_at_mut(self.required);
+        let (all, any) = match all.split_first_mut() {
+            Some((first, rest)) => (rest, std::slice::from_mut(first)),
+            None => (Default::default(), any),
+        };
+        if all.is_empty() && self.excluded.is_empty() {
+            return any.iter_mut().for_each(|clause| clause.mark(set));
+        }
+        let union = |clauses: &mut [BoxedScorer<'_>]| {
+            let mut union = Bitmap::new(self.documents);
+            clauses
+                .iter_mut()
+                .for_each(|clause| clause.mark(&mut union));
+            union
+        };
+        let mut own = union(any);
+        all.chunks_mut(1)
+            .for_each(|clause| own.combine(&union(clause), |a, b| a & b));
+        if !self.excluded.is_empty() {
+            own.combine(&union(&mut self.excluded), |a, b| a & !b);
+        }
+        set.combine(&own, |a, b| a | b);
+    }
+}

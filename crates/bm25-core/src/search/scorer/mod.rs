@@ -1,0 +1,62 @@
+//! Scorers find and score the matches of a query in one part, a block of documents at a time.
+
+mod context;
+mod everything;
+mod expansion;
+mod group;
+mod matches;
+mod phrase;
+mod term;
+mod weighting;
+mod windows;
+
+use crate::bitmap::Bitmap;
+pub(super) use context::{Context, Purpose};
+pub(super) use everything::Everything;
+pub(super) use expansion::{BestTerm, Merged};
+pub(super) use group::GroupScorer;
+pub(super) use matches::{Found, Matches};
+pub(super) use phrase::PhraseScorer;
+pub(super) use term::TermScorer;
+pub(super) use weighting::Weighting;
+
+pub(super) type BoxedScorer<'a> = Box<dyn Scorer + 'a>;
+
+/// A floor is the least score that the caller has a use for. A match below it may be left out, or
+/// be given too low a score. Every other match is given its exact score.
+pub(super) trait Scorer {
+    /// No match scores more.
+    fn bound(&self) -> f64;
+
+    /// Roughly how many postings it takes to list the matches.
+    fn cost(&self) -> u64;
+
+    /// Gives the next matches, at least one, or else false. The floor never falls between calls.
+    fn next(&mut self, floor: f64, out: &mut Matches) -> bool;
+
+    /// Finds the matches among at most a block of documents, whatever [`next`](Self::next) has
+    /// given.
+    fn probe(&mut self, docs: &[u32], floor: f64, out: &mut Found);
+
+    /// Whether the matches last given may include earlier ones.
+    fn may_repeat(&self) -> bool {
+        false
+    }
+
+    /// Whether [`mark`](Self::mark) is the faster way to count the matches.
+    fn prefers_marking(&self) -> bool {
+        false
+    }
+
+    /// Adds every match to a set, in place of calling [`next`](Self::next).
+    fn mark(&mut self, set: &mut Bitmap) {
+        mark_one_by_one(self, set);
+    }
+}
+
+fn mark_one_by_one(scorer: &mut (impl Scorer + ?Sized), set: &mut Bitmap) {
+    let mut matches = Matches::new();
+    while scorer.next(f64::NEG_INFINITY, &mut matches) {
+        matches.docs().iter().for_each(|doc| set.insert(*doc));
+    }
+}
