@@ -7,7 +7,8 @@ use crate::filter::key::KeyRange;
 use crate::part::{MemtablePart, Part, SegmentInfo, SegmentPart};
 use crate::search::{self, Searcher};
 use crate::{
-    Bm25, DocId, Document, Explanation, Filter, Hit, Result, Search, Settings, Statistics,
+    Bm25, DocId, Document, Explanation, Filter, Highlighter, Hit, Result, Search, Settings,
+    Statistics,
 };
 
 /// An index at one point in time. It is cheap to clone, and any number of threads may read it.
@@ -72,6 +73,11 @@ impl Snapshot {
         id: impl Into<DocId>,
     ) -> Result<Option<Explanation>> {
         self.searcher().explain(&search.into(), &id.into())
+    }
+
+    /// Makes snippets that show where a search matches.
+    pub fn highlighter(&self, search: impl Into<Search>) -> Result<Highlighter> {
+        Highlighter::new(&search.into(), &self.settings.analyzer)
     }
 
     /// The ids of the documents that pass a filter, in no particular order.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bm25_core::{Analyzer, Change, DocId, Document, Member};
+use bm25_core::{Analyzer, Change, DocId, Document, Filter, Hit, Member};
 
 use crate::score::Scorer;
 use crate::{Request, filter};
@@ -85,6 +85,15 @@ impl Model {
         terms
     }
 
+    /// The ids that pass a filter, in ascending order.
+    pub fn passing(&self, test: &Filter) -> impl Iterator<Item = &DocId> {
+        let passing = self
+            .documents
+            .iter()
+            .filter(|(id, document)| filter::passes(test, id, document));
+        passing.map(|(id, _)| id)
+    }
+
     /// Every match with its score, best first and then by ascending id.
     pub fn rank(&self, request: &Request) -> Vec<(DocId, f32)> {
         let passes = |id: &DocId| {
@@ -97,5 +106,36 @@ impl Model {
             .collect();
         ranking.sort_by(|(_, left), (_, right)| right.total_cmp(left));
         ranking
+    }
+
+    /// Asserts that `hits` are the `k` after the first `offset`: the same ids in the same order,
+    /// with scores that differ by no more than rounding.
+    #[track_caller]
+    pub fn assert_hits(&self, request: &Request, offset: usize, k: usize, hits: &[Hit]) {
+        let ranking = self.rank(request);
+        let mut expected = ranking.iter().skip(offset).take(k);
+        let mut found = hits.iter();
+        for rank in offset.. {
+            let (found, expected) = match (found.next(), expected.next()) {
+                (None, None) => return,
+                (Some(hit), Some((id, score)))
+                    if hit.id == *id && (hit.score - score).abs() <= score * f32::EPSILON =>
+                {
+                    continue;
+                }
+                different => different,
+            };
+            let described = |id: &DocId| {
+                let score = ranking.iter().find(|(ranked, _)| ranked == id);
+                format!("{score:?} in the model, {:?}", self.documents.get(id))
+            };
+            panic!(
+                "rank {rank}: found {found:?}, expected {expected:?}\n\
+                 query: {}\n{request:?}\nfound: {:?}\nexpected: {:?}",
+                request.query,
+                found.map(|hit| described(&hit.id)),
+                expected.map(|(id, _)| described(id)),
+            );
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bm25_core::{Filter, Query};
+use bm25_core::{Bm25, Filter, Query, Search};
 
 /// Everything that decides a ranking.
 #[derive(Clone, Debug)]
@@ -17,6 +17,22 @@ pub struct Request {
     pub k1: f64,
     /// How much length counts.
     pub b: f64,
+}
+
+impl Request {
+    /// The same search, for an index.
+    ///
+    /// # Panics
+    ///
+    /// If `k1` or `b` is out of range.
+    pub fn search(&self) -> Search {
+        let bm25 = Bm25::new(self.k1, self.b).unwrap_or_else(|error| panic!("{error}"));
+        let mut search = Search::new(&self.query).bm25(bm25);
+        for (field, weight) in &self.weights {
+            search = search.weight(field, *weight);
+        }
+        self.filter.iter().cloned().fold(search, Search::filter)
+    }
 }
 
 impl From<Query> for Request {

@@ -158,7 +158,7 @@ impl<'a> Scorer<'a> {
         let typed = Analyzer::default().words(text).pop()?.term;
         let mut parts = self.each(&words);
         parts.push(self.expansion(|term| {
-            let exact = term == last.term || term == typed;
+            let exact = term == last.term;
             (exact || term.starts_with(&typed)).then_some(u8::from(!exact))
         }));
         sum(parts, 1)

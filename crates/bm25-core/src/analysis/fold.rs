@@ -48,10 +48,18 @@ fn lower_turkic_i(word: &str) -> String {
     word.nfkc().take(WORD_CHARS).map(lower).collect()
 }
 
+/// ASCII and basic Cyrillic, which need only lower-casing.
+fn is_plain(c: char) -> bool {
+    c.is_ascii() || ('\u{400}'..='\u{45F}').contains(&c)
+}
+
 /// The case-folded compatibility composition of `word`.
 fn fold_case(word: &str) -> String {
     if word.is_ascii() {
         return cut(word).to_ascii_lowercase();
+    }
+    if word.chars().all(is_plain) {
+        return word.to_lowercase();
     }
     // Some letters decompose into punctuation, as ⑴ does. The slash keeps ½ apart from 12.
     let in_word = |&c: &char| c == '⁄' || classify(c) != Class::Separator;
@@ -61,7 +69,7 @@ fn fold_case(word: &str) -> String {
 }
 
 fn fold_accents(lower: String) -> String {
-    if lower.is_ascii() {
+    if lower.chars().all(is_plain) {
         return lower;
     }
     let mut bare = String::with_capacity(lower.len());
