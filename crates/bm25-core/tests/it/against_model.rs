@@ -1,0 +1,265 @@
+//! Random histories and searches, against the exhaustive model, a fresh index and shards.
+//!
+//! Set `PROPTEST_CASES` or `PROPTEST_RNG_SEED` to run more histories, or others.
+
+use bm25_core::{Analyzer, Change, Hit, Index, Language, Settings, Snapshot, Statistics};
+use bm25_model::{Generator, Model, Request};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::history::{History, bits};
+
+const SHARDS: usize = 3;
+const EVERY_HIT: usize = usize::MAX;
+
+#[derive(Clone, Copy, Debug)]
+enum Step {
+    Write { changes: usize },
+    RemoveShare { percent: u8 },
+    Freeze,
+    StartMerge,
+    FinishMerges,
+    Compact,
+    Reopen,
+    Check,
+}
+
+fn steps(largest_write: usize) -> impl Strategy<Value = Vec<Step>> {
+    let step = prop_oneof![
+        5 => (1..4usize).prop_map(|changes| Step::Write { changes }),
+        5 => (1..largest_write).prop_map(|changes| Step::Write { changes }),
+        1 => prop::sample::select(&[5, 50, 100]).prop_map(|percent| Step::RemoveShare { percent }),
+        3 => Just(Step::Freeze),
+        3 => Just(Step::StartMerge),
+        2 => Just(Step::FinishMerges),
+        1 => Just(Step::Compact),
+        1 => Just(Step::Reopen),
+        1 => Just(Step::Check),
+    ];
+    prop::collection::vec(step, 0..20)
+}
+
+fn config(cases: u32) -> Config {
+    Config {
+        cases,
+        failure_persistence: None,
+        max_shrink_time: 20_000,
+        rng_seed: RngSeed::Fixed(25),
+        ..Config::default()
+    }
+}
+
+proptest! {
+    #![proptest_config(config(100))]
+
+    #[test]
+    fn small_indexes_agree(seed: u64, stemmed: bool, steps in steps(30)) {
+        let mut run = Run::new(Generator::new(seed, 60), stemmed, 15);
+        steps.iter().chain(&[Step::Check]).for_each(|step| run.step(*step));
+    }
+}
+
+proptest! {
+    #![proptest_config(config(2))]
+
+    /// Large enough for lists of many blocks, bitmaps and pruning.
+    #[test]
+    fn large_indexes_agree(seed: u64, stemmed: bool, steps in steps(1000)) {
+        let mut run = Run::new(Generator::new(seed, 15_000), stemmed, 30);
+        let start = [Step::Write { changes: 15_000 }, Step::Compact, Step::Check];
+        let end = [Step::FinishMerges, Step::Write { changes: 300 }, Step::Check];
+        start.iter().chain(&steps).chain(&end).for_each(|step| run.step(*step));
+    }
+}
+
+struct Run {
+    generator: Generator,
+    history: History,
+    searches: usize,
+    /// Answers that a snapshot gave earlier, and must give again.
+    remembered: Vec<(Snapshot, Request, Vec<Hit>)>,
+}
+
+impl Run {
+    fn new(mut generator: Generator, stemmed: bool, searches: usize) -> Self {
+        let analyzer = stemmed.then(|| Analyzer::for_language(Language::English));
+        let mut history = History::new(analyzer.unwrap_or_default());
+        history.write(&[Change::Add(
+            "attributes".into(),
+            generator.document_with_every_attribute(),
+        )]);
+        Self {
+            generator,
+            history,
+            searches,
+            remembered: Vec::new(),
+        }
+    }
+
+    fn step(&mut self, step: Step) {
+        let Self {
+            generator, history, ..
+        } = self;
+        match step {
+            Step::Write { changes } => {
+                history.write(&(0..changes).map(|_| generator.change()).collect::<Vec<_>>());
+            }
+            Step::RemoveShare { percent } => {
+                let ids = history
+                    .model
+                    .documents()
+                    .keys()
+                    .filter(|id| **id != "attributes");
+                let ids = ids.filter(|_| generator.random.u8(..100) < percent);
+                history.write(&ids.cloned().map(Change::Remove).collect::<Vec<_>>());
+            }
+            Step::Freeze => history.freeze(),
+            Step::StartMerge => history.start_merge(|| generator.random.u8(..3) > 0),
+            Step::FinishMerges => history.finish_merges(),
+            Step::Compact => history.compact(),
+            Step::Reopen => history.reopen(),
+            Step::Check => self.check(),
+        }
+        self.check_common_words();
+    }
+
+    /// Searching the same words after every step keeps any cached statistics in play.
+    fn check_common_words(&mut self) {
+        let request = Request::from("ba t ing 07");
+        let snapshot = self.history.snapshot();
+        let hits = snapshot.search(request.search(), 10).unwrap();
+        self.history.model.assert_hits(&request, 0, 10, &hits);
+        self.remembered.push((snapshot, request, hits));
+    }
+
+    fn check(&mut self) {
+        let (snapshot, model) = (self.history.snapshot(), &self.history.model);
+        check_contents(&snapshot, model, &mut self.generator);
+        let [fresh] = rebuild(model, snapshot.settings());
+        let shards: [_; SHARDS] = rebuild(model, snapshot.settings());
+        for _ in 0..self.searches {
+            let request = self.generator.request();
+            let all = snapshot.search(request.search(), EVERY_HIT).unwrap();
+            model.assert_hits(&request, 0, EVERY_HIT, &all);
+            for index in [&snapshot, &fresh] {
+                check_pages(index, &request, &all, &mut self.generator);
+            }
+            check_explanations(&snapshot, &request, &all, &mut self.generator);
+            check_shards(&shards, &request, &all);
+        }
+        for (snapshot, request, hits) in self.remembered.drain(..) {
+            assert_eq!(
+                bits(&snapshot.search(request.search(), 10).unwrap()),
+                bits(&hits)
+            );
+        }
+    }
+}
+
+/// New indexes that share out the live documents.
+fn rebuild<const N: usize>(model: &Model, settings: &Settings) -> [Snapshot; N] {
+    std::array::from_fn(|shard| {
+        let documents = model.documents().iter().skip(shard).step_by(N);
+        let adds = documents.map(|(id, document)| Change::Add(id.clone(), document.clone()));
+        let mut index = Index::with_settings(settings.clone());
+        index.write(&adds.collect::<Vec<_>>()).unwrap();
+        if shard == 0 {
+            index.compact().unwrap();
+        }
+        index.snapshot()
+    })
+}
+
+fn check_contents(snapshot: &Snapshot, model: &Model, generator: &mut Generator) {
+    assert_eq!(snapshot.len(), model.documents().len() as u64);
+    assert_eq!(snapshot.token_count(), model.token_count());
+    let mut documents: Vec<_> = snapshot.documents().map(Result::unwrap).collect();
+    documents.sort_by(|left, right| left.0.cmp(&right.0));
+    assert!(
+        documents
+            .iter()
+            .map(|(id, document)| (id, document))
+            .eq(model.documents())
+    );
+    for info in snapshot.segments() {
+        info.segment.verify().unwrap();
+    }
+    for _ in 0..5 {
+        let id = generator.id();
+        assert_eq!(
+            snapshot.get(&id).unwrap().as_ref(),
+            model.documents().get(&id)
+        );
+        assert_eq!(
+            snapshot.contains(&id).unwrap(),
+            model.documents().contains_key(&id)
+        );
+        let filter = generator.filter(2);
+        let mut passing = snapshot.matching_ids(&filter).unwrap();
+        passing.sort();
+        assert!(passing.iter().eq(model.passing(&filter)), "{filter}");
+        let matching = documents
+            .iter()
+            .take(100)
+            .filter(|(id, document)| filter.matches(id, document));
+        let first_hundred = passing
+            .iter()
+            .filter(|id| documents.get(100).is_none_or(|(end, _)| *id < end));
+        assert!(matching.map(|(id, _)| id).eq(first_hundred), "{filter}");
+    }
+}
+
+/// Pruning must give a slice of the full ranking, to the bit.
+fn check_pages(snapshot: &Snapshot, request: &Request, all: &[Hit], generator: &mut Generator) {
+    let anywhere = generator.random.usize(..=all.len());
+    for (offset, k) in [(0, 0), (0, 1), (0, 10), (3, 130), (anywhere, 7)] {
+        let page = snapshot.search(request.search().offset(offset), k).unwrap();
+        let expected = &all[offset.min(all.len())..(offset + k).min(all.len())];
+        assert_eq!(
+            bits(&page),
+            bits(expected),
+            "{k} from {offset} of {request:?}"
+        );
+    }
+    assert_eq!(
+        snapshot.count(request.search()).unwrap(),
+        all.len() as u64,
+        "{request:?}"
+    );
+}
+
+fn check_explanations(
+    snapshot: &Snapshot,
+    request: &Request,
+    all: &[Hit],
+    generator: &mut Generator,
+) {
+    let hit = generator.random.choice(all).map(|hit| hit.id.clone());
+    for id in hit.into_iter().chain([generator.id()]) {
+        let explained = snapshot.explain(request.search(), &id).unwrap();
+        let expected = all.iter().find(|hit| hit.id == id).map(|hit| hit.score);
+        assert_eq!(
+            explained.map(|why| why.score),
+            expected,
+            "{id} in {request:?}"
+        );
+    }
+}
+
+fn check_shards(shards: &[Snapshot], request: &Request, all: &[Hit]) {
+    let statistics = shards
+        .iter()
+        .map(|shard| shard.statistics(request.search()).unwrap());
+    let search = request.search().statistics(statistics.sum::<Statistics>());
+    let hits = shards
+        .iter()
+        .flat_map(|shard| shard.search(&search, 20).unwrap());
+    let mut hits: Vec<_> = hits.collect();
+    hits.sort_by(Hit::rank_order);
+    hits.truncate(20);
+    assert_eq!(
+        bits(&hits),
+        bits(&all[..all.len().min(20)]),
+        "shards: {request:?}"
+    );
+}
