@@ -2,9 +2,9 @@
 #![forbid(unsafe_code)]
 #![allow(clippy::print_stderr, clippy::print_stdout, reason = "a command")]
 
-mod bench;
 mod ci;
 mod corpus;
+mod forward;
 mod release;
 mod workspace;
 
@@ -15,20 +15,23 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     /// Time the index beside Tantivy, SQLite FTS5 and okaywal
-    Bench(bench::Args),
+    Bench(forward::Args),
     /// Run the checks that a change must pass
     Ci(ci::Args),
     /// Make a benchmark corpus from Debian's dict-gcide and dict-wn
     Corpus(corpus::Args),
+    /// Print nDCG@10 for judged collections in BEIR layout
+    Relevance(forward::Args),
     /// Check, version, package and tag a release (a dry run unless told otherwise)
     Release(release::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Bench(args) => bench::run(&args),
+        Task::Bench(args) => forward::run("benches/compare", &args),
         Task::Ci(args) => ci::run(&args),
         Task::Corpus(args) => corpus::run(&args),
+        Task::Relevance(args) => forward::run("xtask/relevance", &args),
         Task::Release(args) => release::run(&args),
     }
 }
