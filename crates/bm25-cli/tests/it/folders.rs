@@ -1,0 +1,117 @@
+//! Adding a folder, adding it again, and pruning.
+
+use std::fs;
+
+use crate::sandbox::{Ran, Sandbox};
+
+#[test]
+fn ignored_hidden_and_binary_files_and_the_index_are_left_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.md", "# fox\r\n");
+    sandbox.write("src/package.json", "{\"name\":\"owl\"}");
+    sandbox.write("build/out.txt", "ignored");
+    sandbox.write(".gitignore", "build/\n");
+    sandbox.write("picture.png", b"\x89PNG\0\0");
+    for _ in 0..2 {
+        sandbox.run("add idx .").ok().says("1 binary file skipped");
+        assert_eq!(sandbox.ids("idx"), ["a.md", "src/package.json"]);
+    }
+    assert_eq!(
+        sandbox.run("get idx a.md").stdout,
+        "{\"id\":\"a.md\",\"text\":\"# fox\\r\\n\"}\n"
+    );
+    sandbox
+        .run("add idx . --hidden --no-ignore")
+        .ok()
+        .says("added 2 documents");
+    sandbox
+        .run("add idx idx")
+        .exits(1)
+        .says("folder of its own");
+}
+
+#[test]
+fn an_index_is_not_made_among_other_files() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes/a.md", "fox");
+    sandbox.write("b.md", "owl");
+    sandbox.run("add notes b.md").exits(1).says("a.md");
+    assert_eq!(sandbox.path("notes").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn only_what_changed_is_indexed_again() {
+    for option in ["", "--no-store"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("notes/a.md", "fox");
+        sandbox.write("notes/b.md", "owl");
+        sandbox.run(&format!("add idx notes {option}")).ok();
+        sandbox
+            .run("add idx ./notes/")
+            .ok()
+            .says("added 0 documents")
+            .says("2 files unchanged");
+        assert_eq!(sandbox.stats("idx")["sequence"], 1);
+        sandbox.write("notes/b.md", "elk");
+        assert_eq!(
+            sandbox.run("add idx notes --json").ok().each("documents"),
+            [1]
+        );
+        assert_eq!(sandbox.hits("idx elk"), ["notes/b.md"]);
+        assert!(sandbox.hits("idx owl").is_empty());
+    }
+}
+
+#[test]
+fn pruning_removes_only_what_has_gone_from_that_folder() {
+    let sandbox = Sandbox::with(r#"{"id":"notes/record.md","text":"never a file"}"#);
+    for name in [
+        "notes/a.md",
+        "notes/sub/gone.md",
+        "notes/.named",
+        "notes2/gone.md",
+        "other/notes/far.md",
+    ] {
+        sandbox.write(name, "fox");
+    }
+    sandbox.run("add idx notes notes2 notes/.named").ok();
+    let elsewhere = sandbox
+        .command("add ../idx notes")
+        .current_dir(sandbox.path("other"))
+        .output();
+    Ran::from(elsewhere.unwrap()).ok();
+    fs::remove_dir_all(sandbox.path("notes/sub")).unwrap();
+    fs::remove_file(sandbox.path("notes2/gone.md")).unwrap();
+
+    sandbox.run("add idx notes").ok();
+    assert_eq!(sandbox.stats("idx")["documents"], 6);
+    sandbox.run("add idx notes --prune").ok().says("removed 1");
+    assert_eq!(
+        sandbox.ids("idx"),
+        [
+            "notes/.named",
+            "notes/a.md",
+            "notes/far.md",
+            "notes/record.md",
+            "notes2/gone.md"
+        ]
+    );
+    assert_eq!(sandbox.stats("idx")["attributes"], serde_json::json!([]));
+}
+
+#[test]
+fn a_file_in_another_encoding_is_reported_with_its_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes/a.txt", b"one\ncaf\xe9");
+    sandbox.write("notes/b.txt", "fox");
+    sandbox
+        .run("add idx notes")
+        .exits(1)
+        .says("a.txt:2: ")
+        .says("--encoding");
+    sandbox
+        .run("add idx notes --skip-bad")
+        .ok()
+        .says("1 bad record skipped");
+    assert_eq!(sandbox.ids("idx"), ["notes/b.txt"]);
+}
