@@ -64,7 +64,9 @@ fn read_on(
     while let Some(frame) = log.next_frame()? {
         replay.feed(&frame)?;
     }
-    replay.finish()
+    let mut replayed = replay.finish()?;
+    replayed.durable_through = log.report().synced_through;
+    Ok(replayed)
 }
 
 impl Follower {
@@ -108,17 +110,8 @@ impl Follower {
             Some(&position.catalog),
             Some(shown),
         )?;
-        // A recovery may have denied batches that were shown, and reused their sequence numbers.
-        let last_shown = self.view.ledger().committed.key_at(shown);
-        let replayed_key = replayed
-            .records
-            .iter()
-            .find(|record| record.sequence == shown);
-        let now_there = replayed_key
-            .map(|record| record.key)
-            .or_else(|| tokens.key_at(shown));
         let is_continuation = fresh.contents.index_id == position.contents.index_id
-            && (shown == 0 || (last_shown.is_some() && last_shown == now_there));
+            && self.still_stands(shown, &tokens, &replayed);
         *position = fresh;
         self.view.restart(
             &position.contents,
@@ -129,6 +122,19 @@ impl Follower {
         let mut advance = replayed.advance_from(shown, &position.contents);
         advance.ids = advance.ids.filter(|_| is_continuation);
         Ok(advance)
+    }
+
+    /// Whether the last batch shown is in a fresh load too. A recovery may have denied it, and given
+    /// its sequence number to another.
+    fn still_stands(&self, shown: u64, tokens: &Committed, replayed: &Replayed) -> bool {
+        let ledger = self.view.ledger();
+        shown <= ledger.durable_through
+            || ledger.committed.recent_at(shown).is_some_and(|record| {
+                replayed.records.contains(&record)
+                    || tokens
+                        .find(record.key)
+                        .is_ok_and(|found| found == Some(record))
+            })
     }
 
     /// Applies only what the log has gained.
@@ -146,12 +152,10 @@ impl Follower {
                 contents.writer.install(merge, output)?;
             }
             self.view.publish(contents);
-            let committed = &mut self.view.ledger().committed;
-            replayed
-                .records
-                .iter()
-                .for_each(|&record| committed.insert(record));
         }
+        self.view
+            .ledger()
+            .learn(&replayed.records, replayed.durable_through);
         position.log = Some(log);
         Ok(replayed.advance_from(shown, contents))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use super::tokens::Committed;
-use crate::format::record::Key;
+use crate::format::record::{Key, Record};
 use crate::{Error, Resolution, Result, Token, Uncertainty};
 
 /// What a token's past means for a new write that carries it.
@@ -39,6 +39,14 @@ impl Ledger {
             in_doubt: Vec::new(),
             in_flight: BTreeMap::new(),
         }
+    }
+
+    /// Takes in tokens that were read from the log.
+    pub(crate) fn learn(&mut self, records: &[Record], durable_through: u64) {
+        records
+            .iter()
+            .for_each(|&record| self.committed.insert(record));
+        self.durable_through = durable_through;
     }
 
     pub(crate) fn begin(&mut self, key: Key) {

@@ -20,6 +20,8 @@ pub(crate) struct Replayed {
     pub(crate) records: Vec<Record>,
     /// The ids changed by batches after the watched sequence number.
     pub(crate) ids: Vec<DocId>,
+    /// The last batch that the log vouches for. Whoever read the log fills it in.
+    pub(crate) durable_through: u64,
 }
 
 impl Replayed {
@@ -65,6 +67,7 @@ impl<'a> Replay<'a> {
             report,
             records,
             ids,
+            ..
         } = &mut self.replayed;
         let before = self.gathered.len();
         let mut metadata = None;

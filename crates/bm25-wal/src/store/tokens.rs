@@ -54,12 +54,11 @@ impl Committed {
     }
 
     /// The token that committed as `sequence`, if it is a recent one.
-    pub(crate) fn key_at(&self, sequence: u64) -> Option<Key> {
-        let found = self
-            .recent
+    pub(crate) fn recent_at(&self, sequence: u64) -> Option<Record> {
+        self.recent
             .values()
-            .find(|record| record.sequence == sequence);
-        found.map(|record| record.key)
+            .copied()
+            .find(|record| record.sequence == sequence)
     }
 
     pub(crate) fn describe(&self) -> Tokens {

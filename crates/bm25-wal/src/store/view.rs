@@ -81,25 +81,18 @@ impl View {
     pub(crate) fn restart(
         &self,
         contents: &Contents,
-        mut tokens: Committed,
+        tokens: Committed,
         replayed: &Replayed,
         doubt: Option<Uncertainty>,
     ) {
         self.publish(contents);
         *lock(&self.recovery) = replayed.report.clone();
-        replayed
-            .records
-            .iter()
-            .for_each(|&record| tokens.insert(record));
         let mut ledger = self.ledger();
         ledger.index_id = contents.index_id;
         ledger.committed = tokens;
+        ledger.learn(&replayed.records, replayed.durable_through);
         ledger.in_doubt.clear();
         ledger.doubt = doubt;
-        ledger.durable_through = match doubt {
-            None => contents.sequence,
-            Some(_) => contents.checkpoint_sequence,
-        };
     }
 
     pub(crate) fn ledger(&self) -> MutexGuard<'_, Ledger> {

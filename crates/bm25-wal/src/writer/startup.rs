@@ -63,6 +63,7 @@ pub(crate) fn start(
     remove_leftovers(directory, lock, &mut catalog)?;
     let (log, found) = recovery.finish()?;
 
+    replayed.durable_through = found.synced_through;
     let report = &mut replayed.report;
     report.cut_bytes = found.torn_tail.map_or(0, |torn| torn.size_bytes);
     report.writable = log.failure().is_none();

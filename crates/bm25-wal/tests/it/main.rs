@@ -1,0 +1,24 @@
+//! The index as its users see it, one scenario a module.
+#![allow(clippy::unwrap_used)]
+
+mod background;
+mod backup;
+mod bare;
+mod checkpoints;
+mod damage;
+mod durability;
+mod events;
+mod every_fault;
+mod filters;
+mod golden;
+mod heap;
+mod history;
+mod invalidators;
+mod model;
+mod opening;
+mod outcomes;
+mod readers;
+mod repair;
+mod sigkill;
+mod support;
+mod tokens;
