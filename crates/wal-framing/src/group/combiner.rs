@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::contract::{Committer, SubmitError};
-use super::queue::{Answer, Due, Queue, Slot, Waiter, lock};
+use super::queue::{Due, Queue, Waiter};
+use super::slot::{Answer, Slot, Yielded, lock};
 use super::turn::{Guard, Shared, Turn};
 use crate::sync::{Instant, Mutex, MutexGuard, thread};
 
@@ -91,9 +92,10 @@ impl<C: Committer> Combiner<C> {
                 Due::Now if self.start_helper() => None,
                 Due::Now => return Err(withdraw(queue, position, SubmitError::NoThread)),
             };
-            drop(queue);
             let poll_at = is_cancelled.map(|_| Instant::now() + CANCELLATION_POLL);
-            park_until(
+            self.wait(
+                queue,
+                &slot,
                 [deadline, gather_until, poll_at]
                     .into_iter()
                     .flatten()
@@ -105,7 +107,11 @@ impl<C: Committer> Combiner<C> {
             leave = reason_to_leave();
             queue = lock(&self.shared.queue);
         }
-        drop(queue);
+        // The first wait may have ended before the group began, or in a wake-up left from earlier.
+        if let Some(result) = slot.take(Answer::Awaited) {
+            return result;
+        }
+        self.wait(queue, &slot, deadline);
         await_answer(&slot, deadline)
     }
 
@@ -131,6 +137,24 @@ impl<C: Committer> Combiner<C> {
         }
         queue.guard_waiters.clear();
         Err(SubmitError::Poisoned)
+    }
+
+    /// Waits until woken or `until`, or for less.
+    fn wait(
+        &self,
+        queue: MutexGuard<'_, Queue<C>>,
+        slot: &Slot<C::Response>,
+        until: Option<Instant>,
+    ) {
+        let yield_until = queue.yield_until();
+        drop(queue);
+        match yield_until
+            .map(|limit| slot.yield_until(until.map_or(limit, |until| until.min(limit))))
+        {
+            Some(Yielded::Woken) => {}
+            Some(Yielded::ToBusyThread) => lock(&self.shared.queue).note_busy_processors(),
+            Some(Yielded::InVain) | None => park_until(until),
+        }
     }
 
     /// Has a short-lived thread commit what is queued. If somebody else takes the turn first,
@@ -163,10 +187,9 @@ fn withdraw<C: Committer>(
     reason: SubmitError,
 ) -> SubmitError {
     let withdrawn = queue.waiting.remove(position);
-    let next = queue.first_in_line();
+    queue.wake_first_in_line();
     // The request's destructor is the caller's code, so it runs outside the lock.
     drop((queue, withdrawn));
-    next.iter().for_each(thread::Thread::unpark);
     reason
 }
 

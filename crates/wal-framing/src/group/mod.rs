@@ -24,6 +24,7 @@
 mod combiner;
 mod contract;
 mod queue;
+mod slot;
 mod turn;
 
 pub use combiner::Combiner;

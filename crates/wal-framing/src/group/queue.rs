@@ -1,58 +1,24 @@
-//! The requests that wait, the slots that their answers come back in, and when a group is due.
+//! The requests that wait, when their group is due, and how they should wait for it.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::contract::{Committer, SubmitError};
-use crate::sync::{Instant, Mutex, MutexGuard, thread};
+use super::contract::Committer;
+use super::slot::Slot;
+use crate::sync::{Instant, thread};
 
 /// However slow the last commit was, a group waits no longer than this for stragglers.
 const LONGEST_GATHERING: Duration = Duration::from_millis(2);
 
-// No lock here is held across a caller's code, so a poisoned one guards nothing half done.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+/// Roughly what it takes one thread to wake up and submit again.
+const TURNAROUND: Duration = Duration::from_micros(5);
 
-pub(super) enum Answer<R> {
-    Awaited,
-    Given(Result<R, SubmitError>),
-    /// The submitter has left.
-    Unwanted,
-}
+/// Waiters stay awake only for an answer that should come within this.
+const LONGEST_YIELDING: Duration = Duration::from_millis(1);
 
-pub(super) struct Slot<R> {
-    pub(super) answer: Mutex<Answer<R>>,
-    pub(super) thread: thread::Thread,
-}
-
-impl<R> Slot<R> {
-    pub(super) fn for_this_thread() -> Arc<Self> {
-        Arc::new(Self {
-            answer: Mutex::new(Answer::Awaited),
-            thread: thread::current(),
-        })
-    }
-
-    /// Hands the result over, or gives it back if the submitter has left.
-    pub(super) fn give(&self, result: Result<R, SubmitError>) -> Option<Result<R, SubmitError>> {
-        let mut answer = lock(&self.answer);
-        if matches!(*answer, Answer::Unwanted) {
-            return Some(result);
-        }
-        *answer = Answer::Given(result);
-        None
-    }
-
-    /// Takes the result if it has come, and otherwise leaves `instead` in the slot.
-    pub(super) fn take(&self, instead: Answer<R>) -> Option<Result<R, SubmitError>> {
-        match std::mem::replace(&mut *lock(&self.answer), instead) {
-            Answer::Given(result) => Some(result),
-            Answer::Awaited | Answer::Unwanted => None,
-        }
-    }
-}
+/// How long waiters go straight to sleep once the processors have proved busy.
+const BUSY_SPELL: Duration = Duration::from_millis(100);
 
 pub(super) struct Waiter<C: Committer> {
     pub(super) request: C::Request,
@@ -71,6 +37,7 @@ pub(super) struct Queue<C: Committer> {
     pub(super) expected: usize,
     pub(super) last_commit: Duration,
     pub(super) gather_until: Option<Instant>,
+    busy_until: Option<Instant>,
 }
 
 pub(super) enum Due {
@@ -89,6 +56,7 @@ impl<C: Committer> Queue<C> {
             expected: 1,
             last_commit: Duration::ZERO,
             gather_until: None,
+            busy_until: None,
         }
     }
 
@@ -102,7 +70,7 @@ impl<C: Committer> Queue<C> {
     ///
     /// Threads that were just answered tend to come straight back. Starting without them would
     /// split the writers into two halves that take turns, at half the rate. So the last of them
-    /// to arrive starts the group, and the first in line does if they take longer than a commit.
+    /// to arrive starts the group, and the first in line does if they take longer than a round.
     pub(super) fn due(&mut self, position: usize) -> Due {
         if self.committer.is_none() || !self.guard_waiters.is_empty() {
             return Due::WhenWoken;
@@ -116,7 +84,7 @@ impl<C: Committer> Queue<C> {
         let now = Instant::now();
         let until = *self
             .gather_until
-            .get_or_insert(now + self.last_commit.min(LONGEST_GATHERING));
+            .get_or_insert(now + self.round().min(LONGEST_GATHERING));
         if now >= until {
             Due::Now
         } else {
@@ -124,9 +92,32 @@ impl<C: Committer> Queue<C> {
         }
     }
 
-    /// The thread that must be woken to keep the invariant.
-    pub(super) fn first_in_line(&self) -> Option<thread::Thread> {
-        let first_request = self.waiting.front().map(|waiter| &waiter.slot.thread);
-        self.guard_waiters.front().or(first_request).cloned()
+    /// About how long one group takes, from its start to the return of all its submitters.
+    fn round(&self) -> Duration {
+        self.last_commit + TURNAROUND * u32::try_from(self.expected).unwrap_or(u32::MAX)
+    }
+
+    /// Until when a waiter should yield before it sleeps, if at all.
+    ///
+    /// On a fast disk, waking a group of sleepers takes as long as their sync. But a thread that
+    /// yields to a busy one loses a time slice, where a sleeper would be run at once.
+    pub(super) fn yield_until(&self) -> Option<Instant> {
+        let (now, round) = (Instant::now(), self.round());
+        let is_worth_it =
+            round < LONGEST_YIELDING && self.busy_until.is_none_or(|until| now >= until);
+        is_worth_it.then(|| now + (3 * round).min(LONGEST_YIELDING))
+    }
+
+    pub(super) fn note_busy_processors(&mut self) {
+        self.busy_until = Some(Instant::now() + BUSY_SPELL);
+    }
+
+    /// Keeps the invariant, after the committer has come back or the first in line has left.
+    pub(super) fn wake_first_in_line(&self) {
+        match (self.guard_waiters.front(), self.waiting.front()) {
+            (Some(thread), _) => thread.unpark(),
+            (None, Some(waiter)) => waiter.slot.wake(),
+            (None, None) => {}
+        }
     }
 }

@@ -5,7 +5,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use super::contract::{Committer, SubmitError};
-use super::queue::{Queue, Slot, lock};
+use super::queue::Queue;
+use super::slot::{Slot, lock};
 use crate::sync::{Instant, Mutex, thread};
 
 pub(super) struct Shared<C: Committer> {
@@ -58,15 +59,12 @@ impl<C: Committer> Turn<C> {
 
         let mut responses = responses.into_iter().flatten();
         let mut late = Vec::new();
-        let this_thread = thread::current().id();
         for slot in &slots {
             late.extend(
                 slot.give(responses.next().ok_or(SubmitError::Panicked))
                     .and_then(Result::ok),
             );
-            if slot.thread.id() != this_thread {
-                slot.thread.unpark();
-            }
+            slot.wake();
         }
         late.into_iter().for_each(&shared.on_late);
     }
@@ -80,14 +78,10 @@ impl<C: Committer> Shared<C> {
         queue.is_poisoned = committer.is_none();
         queue.committer = committer;
         if queue.is_poisoned {
-            queue
-                .waiting
-                .iter()
-                .for_each(|waiter| waiter.slot.thread.unpark());
+            queue.waiting.iter().for_each(|waiter| waiter.slot.wake());
             queue.guard_waiters.iter().for_each(thread::Thread::unpark);
-        } else if let Some(next) = queue.first_in_line() {
-            drop(queue);
-            next.unpark();
+        } else {
+            queue.wake_first_in_line();
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Shuttle's threads and locks, and a clock that moves only when a timed wait runs out.
+//! Shuttle's threads and locks, and a clock that moves only when a thread waits.
 
 use std::ops::{Add, Sub};
 use std::time::Duration;
@@ -44,7 +44,12 @@ impl Sub for Instant {
 pub(crate) mod thread {
     use std::time::Duration;
 
-    pub(crate) use shuttle::thread::{Builder, Thread, current, panicking, park, yield_now};
+    pub(crate) use shuttle::thread::{Builder, Thread, current, panicking, park};
+
+    pub(crate) fn yield_now() {
+        shuttle::thread::yield_now();
+        super::pass_time(Duration::from_micros(60));
+    }
 
     /// Lets the others run, and wakes either early or at the end of the wait.
     pub(crate) fn park_timeout(duration: Duration) {
