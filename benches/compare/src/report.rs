@@ -6,9 +6,6 @@ use std::time::Duration;
 
 use crate::measure::Samples;
 
-/// Tokenisers differ on rare characters, so hit counts may differ by this fraction in all.
-const COUNT_TOLERANCE: f64 = 0.01;
-
 #[derive(Clone, Copy)]
 pub enum Figure {
     Latency {
@@ -110,22 +107,28 @@ impl Line {
         self
     }
 
-    /// Takes our hit count and a peer's for each query. If they disagree the line is void.
-    pub fn hit_counts(mut self, counts: &[(u64, u64)]) -> Self {
-        if counts.is_empty() {
-            return self;
-        }
-        // Each query weighs the same, so that one common word cannot hide wrong counts of rare ones.
-        let error = |&(a, b): &(u64, u64)| a.abs_diff(b) as f64 / a.max(b).max(1) as f64;
-        let mean_error = counts.iter().map(error).sum::<f64>() / counts.len() as f64;
-        self.comparable &= mean_error <= COUNT_TOLERANCE;
-        match counts
+    /// Takes our hit count and a peer's for each query. If any differs the line is void.
+    pub fn hit_counts(self, counts: &[(u64, u64)]) -> Self {
+        let equal = counts
             .iter()
-            .filter(|(ours, theirs)| ours != theirs)
-            .count()
-        {
-            0 => self.note("counts equal"),
-            _ => self.note(format!("counts differ by {:.3}%", mean_error * 100.0)),
+            .filter(|(ours, theirs)| ours == theirs)
+            .count();
+        self.agreeing(equal, counts.len(), 0, "equal")
+    }
+
+    /// For peers that use their own tokeniser, which differs from ours on rare characters.
+    pub fn similar_hit_counts(self, counts: &[(u64, u64)]) -> Self {
+        let close = counts
+            .iter()
+            .filter(|&&(ours, theirs)| ours.abs_diff(theirs) <= ours / 100);
+        self.agreeing(close.count(), counts.len(), counts.len() / 10, "within 1%")
+    }
+
+    fn agreeing(mut self, agreeing: usize, all: usize, exceptions: usize, how: &str) -> Self {
+        self.comparable &= agreeing + exceptions >= all;
+        match all {
+            0 => self,
+            _ => self.note(format!("{agreeing}/{all} counts {how}")),
         }
     }
 }

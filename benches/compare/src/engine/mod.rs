@@ -56,9 +56,7 @@ impl Engine {
     pub fn create(self, folder: &Path) -> Result<Box<dyn Store>> {
         Ok(match self {
             Self::Ours(threads) => Box::new(ours::create(folder, threads)?),
-            Self::Tantivy(tuning) => {
-                Box::new(tantivy::Writer::create(folder, Layout::Plain, tuning)?)
-            }
+            Self::Tantivy(tuning) => Box::new(tantivy::Writer::create(folder, tuning)?),
             Self::Fts5 => Box::new(fts5::create(folder)?),
         })
     }

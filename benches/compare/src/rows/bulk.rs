@@ -96,7 +96,7 @@ fn load_time(bench: &Bench, row: &str, threads: usize) -> Result<Line> {
         let time = Figure::Time(load(bench, add_only, &[])?.searchable);
         line = line.note(format!("{} {time}", add_only.name()));
     }
-    Ok(line.hit_counts(&counts))
+    Ok(line.similar_hit_counts(&counts))
 }
 
 fn load(bench: &Bench, engine: Engine, words: &[String]) -> Result<Load> {

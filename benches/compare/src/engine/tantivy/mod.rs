@@ -1,7 +1,8 @@
-//! Tantivy, with a tokeniser that gives our tokens on all but rare characters.
+//! Tantivy.
 
 mod reader;
 mod schema;
+mod tokens;
 mod translate;
 mod writer;
 

@@ -13,7 +13,7 @@ use tantivy::{
     DocAddress, DocSet, Index, IndexReader, ReloadPolicy, Searcher, TantivyDocument, Term,
 };
 
-use super::schema::register_analyzer;
+use super::tokens;
 use super::translate::{Boxed, Translator};
 use crate::engine::Layout;
 use crate::queries::Request;
@@ -45,7 +45,8 @@ impl Prepared {
 impl Reader {
     pub fn open(folder: &Path, layout: Layout) -> Result<Self> {
         let index = Index::open_in_dir(folder)?;
-        register_analyzer(&index, layout);
+        // Only snippets use it.
+        index.tokenizers().register("default", tokens::native());
         let reader: IndexReader = index
             .reader_builder()
             .reload_policy(ReloadPolicy::Manual)

@@ -1,10 +1,6 @@
-//! The fields and the tokeniser of each layout.
+//! The fields of each layout.
 
-use tantivy::Index;
 use tantivy::schema::{FAST, INDEXED, STORED, STRING, Schema, TEXT};
-use tantivy::tokenizer::{
-    AsciiFoldingFilter, Language, LowerCaser, SimpleTokenizer, Stemmer, TextAnalyzer,
-};
 
 use crate::engine::Layout;
 
@@ -27,18 +23,4 @@ pub fn schema(layout: Layout) -> Schema {
         schema.add_i64_field("permille", FAST | STORED);
     }
     schema.build()
-}
-
-pub fn analyzer(layout: Layout) -> TextAnalyzer {
-    let folded = TextAnalyzer::builder(SimpleTokenizer::default())
-        .filter(LowerCaser)
-        .filter(AsciiFoldingFilter);
-    match layout {
-        Layout::Stemmed => folded.filter(Stemmer::new(Language::English)).build(),
-        _ => folded.build(),
-    }
-}
-
-pub fn register_analyzer(index: &Index, layout: Layout) {
-    index.tokenizers().register("default", analyzer(layout));
 }

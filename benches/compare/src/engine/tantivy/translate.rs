@@ -11,7 +11,8 @@ use tantivy::query::{
 };
 use tantivy::schema::{IndexRecordOption, Schema};
 
-use super::schema::{analyzer, text_fields};
+use super::schema::text_fields;
+use super::tokens;
 use crate::engine::Layout;
 
 pub type Boxed = Box<dyn tantivy::query::Query>;
@@ -157,7 +158,9 @@ impl<'a> Translator<'a> {
         let mut push = |token: &tantivy::tokenizer::Token| {
             terms.push(Term::from_field_text(field, &token.text))
         };
-        analyzer(self.layout).token_stream(text).process(&mut push);
+        tokens::identical(self.layout)
+            .token_stream(text)
+            .process(&mut push);
         Ok(terms)
     }
 }

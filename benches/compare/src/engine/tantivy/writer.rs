@@ -3,9 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
+use tantivy::indexer::NoMergePolicy;
+use tantivy::tokenizer::TextAnalyzer;
 use tantivy::{Index, IndexReader, IndexWriter, ReloadPolicy, TantivyDocument, Term};
 
-use super::schema::{register_analyzer, schema, text_fields};
+use super::schema::{schema, text_fields};
+use super::tokens;
+use super::translate::Translator;
 use crate::corpus::Passage;
 use crate::engine::{Layout, Store};
 
@@ -51,10 +55,13 @@ pub struct Writer {
 
 /// Leaves a closed index of one segment.
 pub fn build(folder: &Path, layout: Layout, passages: &[Passage]) -> Result<()> {
-    let mut store = Writer::create(folder, layout, Tuning::bulk(1).add_only())?;
-    store
-        .writer
-        .set_merge_policy(Box::new(tantivy::indexer::NoMergePolicy));
+    let mut store = Writer::with(
+        folder,
+        layout,
+        Tuning::bulk(1).add_only(),
+        tokens::identical(layout),
+    )?;
+    store.writer.set_merge_policy(Box::new(NoMergePolicy));
     store.write(passages)?;
     let Writer {
         mut writer, reader, ..
@@ -69,9 +76,13 @@ pub fn build(folder: &Path, layout: Layout, passages: &[Passage]) -> Result<()> 
 }
 
 impl Writer {
-    pub fn create(folder: &Path, layout: Layout, tuning: Tuning) -> Result<Self> {
+    pub fn create(folder: &Path, tuning: Tuning) -> Result<Self> {
+        Self::with(folder, Layout::Plain, tuning, tokens::native())
+    }
+
+    fn with(folder: &Path, layout: Layout, tuning: Tuning, analyzer: TextAnalyzer) -> Result<Self> {
         let index = Index::create_in_dir(folder, schema(layout))?;
-        register_analyzer(&index, layout);
+        index.tokenizers().register("default", analyzer);
         Ok(Self {
             writer: index.writer_with_num_threads(tuning.threads, tuning.budget_bytes)?,
             reader: index
@@ -117,7 +128,7 @@ impl Store for Writer {
 
     fn count(&self, word: &str) -> Result<u64> {
         let searcher = self.reader.searcher();
-        let query = super::translate::Translator::new(searcher.schema(), self.layout)
+        let query = Translator::new(searcher.schema(), self.layout)
             .query(&bm25_wal::Query::any(word), None)?;
         Ok(query.count(&searcher)? as u64)
     }
