@@ -17,8 +17,10 @@ const TURNAROUND: Duration = Duration::from_micros(5);
 /// Waiters stay awake only for an answer that should come within this.
 const LONGEST_YIELDING: Duration = Duration::from_millis(1);
 
-/// How long waiters go straight to sleep once the processors have proved busy.
-const BUSY_SPELL: Duration = Duration::from_millis(100);
+/// How long waiters go straight to sleep once the processors have proved busy. One slow yield may
+/// be chance, so the spell starts short, and doubles while they stay busy.
+const FIRST_BUSY_SPELL: Duration = Duration::from_millis(2);
+const LONGEST_BUSY_SPELL: Duration = Duration::from_millis(256);
 
 pub(super) struct Waiter<C: Committer> {
     pub(super) request: C::Request,
@@ -38,6 +40,7 @@ pub(super) struct Queue<C: Committer> {
     pub(super) last_commit: Duration,
     pub(super) gather_until: Option<Instant>,
     busy_until: Option<Instant>,
+    busy_spell: Duration,
 }
 
 pub(super) enum Due {
@@ -57,6 +60,7 @@ impl<C: Committer> Queue<C> {
             last_commit: Duration::ZERO,
             gather_until: None,
             busy_until: None,
+            busy_spell: FIRST_BUSY_SPELL,
         }
     }
 
@@ -109,7 +113,15 @@ impl<C: Committer> Queue<C> {
     }
 
     pub(super) fn note_busy_processors(&mut self) {
-        self.busy_until = Some(Instant::now() + BUSY_SPELL);
+        let now = Instant::now();
+        self.busy_spell = match self.busy_until {
+            Some(until) if now < until => return,
+            Some(until) if now - until < 5 * FIRST_BUSY_SPELL => {
+                (2 * self.busy_spell).min(LONGEST_BUSY_SPELL)
+            }
+            _ => FIRST_BUSY_SPELL,
+        };
+        self.busy_until = Some(now + self.busy_spell);
     }
 
     /// Keeps the invariant, after the committer has come back or the first in line has left.
