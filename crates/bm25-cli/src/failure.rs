@@ -58,7 +58,7 @@ pub(crate) enum Failure {
     #[error("found {}: restore a backup, or run `bm25 repair`", counted(*.0, "damaged part"))]
     Damage(u64),
     /// A run of writes that ended early, with what it had committed.
-    #[error("{cause}")]
+    #[error("{cause} ({account})")]
     Stopped {
         cause: Box<Failure>,
         has_commits: bool,
@@ -110,12 +110,12 @@ impl Failure {
     }
 
     pub(crate) fn report(&self) {
-        if let Self::Stopped { cause, account, .. } = self {
-            cause.report();
-            return print::say(account);
-        }
         print::say(format_args!("error: {self}"));
-        match self {
+        let cause = match self {
+            Self::Stopped { cause, .. } => cause,
+            cause => cause,
+        };
+        match cause {
             Self::Syntax {
                 expression, offset, ..
             } => point_at(expression, *offset),

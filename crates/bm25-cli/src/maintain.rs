@@ -1,7 +1,6 @@
 //! The commands that look after an index.
 
 use std::path::Path;
-use std::time::Duration;
 
 use bm25_wal::bare::{BareLog, ImportCause, SnapshotPolicy};
 use bm25_wal::{Error, Index, Resolution, Token};
@@ -17,12 +16,17 @@ fn open_existing(dir: &Path) -> Result<Index> {
 }
 
 pub(crate) fn resolve(dir: &Path, token: &Token, out: &mut Out) -> Result {
-    // Only the writer can rule a write out. Beside another writer, a reader can still find it.
+    // Only the writer can settle a write, since opening as the writer is what recovers the log.
     let writer = Index::options().create(false).checkpoint_on_close(false);
-    let index = match open_for_writing(dir, writer.lock_wait(Duration::from_millis(200))) {
-        Err(Failure::Index(Error::Locked { .. })) => Index::open_read_only(dir)?,
-        Err(Failure::Index(error)) if error.io_kind().is_some() => Index::open_read_only(dir)?,
-        opened => opened?,
+    let (index, obstacle) = match open_for_writing(dir, writer) {
+        Err(Failure::Index(Error::Locked { .. })) => {
+            let obstacle = "another process is writing to the index: ask again when it has ended";
+            (Index::open_read_only(dir)?, Some(obstacle.to_owned()))
+        }
+        Err(Failure::Index(error)) if error.io_kind().is_some() => {
+            (Index::open_read_only(dir)?, Some(error.to_string()))
+        }
+        opened => (opened?, None),
     };
     let resolution = index.resolve(token)?;
     let mut object = json!({"resolution": resolution.as_str()});
@@ -33,7 +37,8 @@ pub(crate) fn resolve(dir: &Path, token: &Token, out: &mut Out) -> Result {
         }
         Resolution::NotCommitted => "not committed: it is safe to write again".into(),
         Resolution::Unknown(reason) => {
-            object["reason"] = reason.to_string().into();
+            let reason = obstacle.unwrap_or_else(|| reason.to_string());
+            object["reason"] = reason.as_str().into();
             format!("unknown: {reason}")
         }
     };

@@ -80,7 +80,7 @@ impl Feed {
                 Source::Pipe(path) => {
                     self.file(path, Format::named_by(path).or(Some(Format::Jsonl)), true)
                 }
-                Source::File { path, .. } => self.file(path, Format::named_by(path), false),
+                Source::File { path, .. } => self.named_file(path),
                 Source::Folder(folder) => self.folder(folder),
             }?;
         }
@@ -120,11 +120,12 @@ impl Feed {
     }
 
     fn folder(&mut self, folder: &Path) -> Result {
-        let mut data_files = 0;
+        let (mut files, mut data_files) = (0, 0);
         for entry in self.walk.files(folder, &self.dir) {
             match entry {
                 Err(error) => self.bad(Place::whole(folder), Problem::Walk(error))?,
                 Ok(entry) => {
+                    files += 1;
                     let format = Format::named_by(entry.path());
                     data_files += u64::from(matches!(
                         format,
@@ -138,12 +139,27 @@ impl Feed {
                 }
             }
         }
+        if files == 0 {
+            let (folder, options) = (folder.display(), "--hidden and --no-ignore");
+            self.progress
+                .say(format_args!("{folder}: no files to read; see {options}"));
+        }
         if data_files > 0 && self.dialect.format.is_none() {
             self.progress.say(format_args!(
                 "{}: {} of records added as plain text; name such a file to add its records",
                 folder.display(),
                 counted(data_files, "file"),
             ));
+        }
+        Ok(())
+    }
+
+    fn named_file(&mut self, path: &Path) -> Result {
+        let (format, binary_before) = (Format::named_by(path), self.tally.binary_files);
+        self.file(path, format, false)?;
+        if self.tally.binary_files > binary_before {
+            self.progress
+                .say(format_args!("skipped {}: it is not text", path.display()));
         }
         Ok(())
     }
@@ -181,6 +197,16 @@ impl Feed {
             }
             Err((line, problem)) => return self.bad(place.at(line), problem),
         };
+        if !is_named_text
+            && Format::named_by(path).is_none()
+            && document
+                .as_plain_text()
+                .is_some_and(|text| text.starts_with("{\"id\":"))
+        {
+            self.progress.say(format_args!(
+                "{place}: added as one text; --format jsonl reads its records"
+            ));
+        }
         let absolute = match path.canonicalize() {
             Ok(absolute) => absolute,
             Err(error) => return self.bad(place, Problem::Open(error)),
@@ -193,6 +219,7 @@ impl Feed {
             && before
                 .get(&id)?
                 .is_some_and(|old| origin::is_same(&old, &document))
+            && !self.seen.repeats(&id)
         {
             self.tally.unchanged_files += 1;
             return Ok(());

@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering;
 use std::thread;
 use std::time::Instant;
 
-use bm25_wal::{Index, Language};
+use bm25_wal::{Index, Snapshot};
 
 use crate::failure::{Failure, Result};
 use crate::input::folder::Walk;
@@ -163,7 +163,10 @@ impl Add {
                 }
                 Some(Delivery::End(tally)) => {
                     let tally = tally?;
-                    self.index(run, &Chunk::default())?;
+                    let snapshot = self.index(run, &Chunk::default())?.snapshot();
+                    if committed.added > 0 {
+                        warn_of_mixed_types(&snapshot, &progress);
+                    }
                     return Ok(tally);
                 }
             }
@@ -171,14 +174,25 @@ impl Add {
     }
 
     fn index(&self, run: &mut Run<'_>, first: &Chunk) -> Result<Index> {
-        let options = self.creation.options();
-        let exported: Option<Language> =
-            first.language.filter(|_| self.creation.language.is_none());
-        run.open(
-            &self.dir,
-            exported
-                .into_iter()
-                .fold(options, |o, language| o.language(language)),
-        )
+        let mut options = self.creation.options();
+        if let Some(language) = self.creation.language.or(first.language) {
+            options = options.language(language);
+        }
+        run.open(&self.dir, options)
+    }
+}
+
+/// A number that some records spell as a string is text there, and a filter passes it by.
+fn warn_of_mixed_types(snapshot: &Snapshot, progress: &Progress) {
+    let attributes = snapshot.attribute_names().unwrap_or_default();
+    if attributes.is_empty() {
+        return;
+    }
+    let fields = snapshot.field_names().unwrap_or_default();
+    if let Some(name) = fields.iter().find(|name| attributes.contains(name)) {
+        progress.say(format_args!(
+            "warning: \"{name}\" is text in some documents and an attribute in others, and a \
+             filter tests only the latter; --text or --attribute makes it one kind"
+        ));
     }
 }

@@ -29,7 +29,7 @@ impl Source {
                 place: Place::whole(path),
                 problem,
             };
-            if path == Path::new("-") {
+            if path == Path::new("-") || path == Path::new("/dev/stdin") {
                 sources.push(Self::StandardInput);
                 continue;
             }

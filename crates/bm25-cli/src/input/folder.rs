@@ -31,10 +31,16 @@ impl Walk {
         index: &Path,
     ) -> impl Iterator<Item = Result<DirEntry, ignore::Error>> + use<> {
         let index = index.to_owned();
+        // Outside a repository, an ignore file above the folder was written for something else.
+        let absolute = folder.canonicalize().unwrap_or_default();
+        let in_repository = absolute
+            .ancestors()
+            .any(|above| above.join(".git").exists());
         WalkBuilder::new(folder)
             .standard_filters(!self.no_ignore)
             .hidden(!self.hidden)
-            .require_git(false)
+            .parents(in_repository && !self.no_ignore)
+            .require_git(in_repository)
             .sort_by_file_name(Ord::cmp)
             .filter_entry(move |entry| {
                 let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());

@@ -68,7 +68,11 @@ impl Objects {
                     return self.value_bytes().map(Some);
                 }
                 (Values, Some(b'{')) => return self.value_bytes().map(Some),
-                (Values, _) => return Err(Problem::Structure("expected an object or an array")),
+                (Values, _) => {
+                    let start = self.window.pending().split(|&byte| byte == b'\n').next();
+                    let start = String::from_utf8_lossy(start.unwrap_or_default());
+                    return Err(Problem::NotJson(excerpt(&start)));
+                }
                 (state, _) => {
                     self.state = Lines;
                     let length = self.line_bytes()?;
@@ -148,7 +152,12 @@ fn parse(text: &str, line: u64) -> Result<Record<'_>, Problem> {
         0 | 1 => format!("byte {} of the record", parsed.column()),
         within => format!("line {}, column {}", line + within - 1, parsed.column()),
     };
-    let problem = without_place(&parsed);
+    let mut problem = without_place(&parsed);
+    let at_fault = text.lines().nth(parsed.line().saturating_sub(1));
+    let at_fault = at_fault.and_then(|line| line.get(parsed.column().saturating_sub(1)..));
+    if at_fault.is_some_and(|rest| rest.starts_with("NaN") || rest.starts_with("Infinity")) {
+        problem = "JSON has no NaN or Infinity: write null".into();
+    }
     Err(Problem::Json { place, problem })
 }
 

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use crate::print::counted;
 use crate::record::RecordError;
 
 #[derive(Debug, thiserror::Error)]
@@ -31,15 +32,18 @@ pub(crate) enum Problem {
     Endless,
     #[error("invalid JSON at {place}: {problem}")]
     Json { place: String, problem: String },
-    #[error("expected a JSON object, but found `{0}`; --format names any other format")]
+    #[error("expected a JSON object, but found {0:?}; --format names any other format")]
     NotAnObject(String),
+    #[error("expected a JSON object or array, but found {0:?}; --format names any other format")]
+    NotJson(String),
     #[error("invalid JSON: {0}")]
     Structure(&'static str),
     #[error("a quote opens a cell and is never closed: write a quote inside a cell twice")]
     OpenQuote,
     #[error(
-        "the row has {found} cells, but the header has {expected}: put quotes around a cell that \
-         holds the separator or a line break, or see --delimiter and --header-line"
+        "the row has {}, but the header has {expected}: put quotes around a cell that holds the \
+         separator or a line break, or see --delimiter and --header-line",
+        counted(*.found as u64, "cell")
     )]
     Width { found: usize, expected: usize },
     #[error(
@@ -64,6 +68,7 @@ impl Problem {
             self,
             Self::Read(_)
                 | Self::Endless
+                | Self::NotJson(_)
                 | Self::Structure(_)
                 | Self::NoHeader(_)
                 | Self::NoHeaderLine(_)

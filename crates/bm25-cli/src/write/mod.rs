@@ -199,7 +199,12 @@ impl<'a> Run<'a> {
                 );
                 (Failure::Write(error), account)
             }
-            Err(cause) if self.batches > 0 => (cause, format!("{so_far}; nothing after that")),
+            Err(cause) if matches!(&cause, Failure::Input { place, problem } if place.line > 0 && !problem.is_fatal()) => {
+                (
+                    cause,
+                    format!("{so_far}; --skip-bad passes over bad records"),
+                )
+            }
             Err(cause) => (cause, so_far),
             Ok(()) => {
                 let unrefreshed = self.unrefreshed.map(|error| Box::new(error).into());

@@ -29,7 +29,8 @@ fn the_batch_of_a_bad_record_is_absent_and_earlier_ones_stand() {
 #[test]
 fn each_kind_of_bad_record_is_named_and_can_be_skipped() {
     let long_id = format!(r#"{{"id":"{}"}}"#, "x".repeat(4097));
-    let cases: [(&[u8], &str); 9] = [
+    let cases: [(&[u8], &str); 10] = [
+        (br#"{"id":5,"n":NaN}"#, "no NaN"),
         (br#"{"text":"a"}"#, "no id"),
         (br#"{"id":[1]}"#, "neither a string nor a number"),
         (br#"{"id":5,"id":6}"#, "ambiguous"),

@@ -115,3 +115,19 @@ fn a_file_in_another_encoding_is_reported_with_its_line() {
         .says("1 bad record skipped");
     assert_eq!(sandbox.ids("idx"), ["notes/b.txt"]);
 }
+
+#[test]
+fn an_ignore_file_above_the_folder_counts_only_within_a_repository() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/.gitignore", "*.md");
+    sandbox.write("home/notes/a.md", "fox");
+    sandbox
+        .run("add a home/notes")
+        .ok()
+        .says("added 1 document");
+    sandbox.write("home/.git/HEAD", "");
+    sandbox
+        .run("add b home/notes")
+        .ok()
+        .says("no files to read");
+}

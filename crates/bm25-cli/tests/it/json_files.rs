@@ -90,3 +90,12 @@ fn a_bad_item_of_an_array_can_be_skipped() {
         .says("a.json:3: invalid JSON at line 4");
     assert_eq!(sandbox.ids("idx"), ["1", "3"]);
 }
+
+#[test]
+fn a_member_that_is_a_number_here_and_a_string_there_is_reported() {
+    let input = "{\"id\":1,\"year\":1999}\n{\"id\":2,\"year\":\"2001\"}";
+    Sandbox::new()
+        .pipe("add idx", input)
+        .ok()
+        .says("\"year\" is text in some documents");
+}

@@ -168,6 +168,9 @@ fn a_row_or_an_option_that_does_not_fit_the_header_is_refused() {
         .0
         .exits(1)
         .says("a.csv:3: the row has 1 cell");
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", b"id,caf\xe9\n1,a\n");
+    sandbox.run("add idx a.csv").exits(1).says("--encoding");
     add("a.csv", "id,text\n1,a\n", "--text body")
         .0
         .exits(1)

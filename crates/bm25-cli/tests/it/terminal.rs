@@ -40,7 +40,7 @@ fn no_command_passes_on_a_control_sequence() {
         "add idx bad.csv --text x",
         "add idx '@'",
         "search idx --syntax '\"@'",
-        "search idx fox --filter '\"@\" = 1'",
+        "search idx fox --filter '\"no@\" = 1'",
         "search idx fox -k '@'",
         "add idx --language '@'",
         "add idx '--@'",

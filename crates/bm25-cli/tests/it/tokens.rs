@@ -66,17 +66,18 @@ fn a_folder_can_be_added_twice_under_one_token() {
 }
 
 #[test]
-fn beside_a_writer_a_commit_is_found_and_nothing_is_ruled_out() {
+fn beside_a_writer_nothing_is_ruled_out() {
     let sandbox = Sandbox::new();
     let mut add = sandbox.start("add idx --batch 1 --json");
     add.send(&numbered(1..2));
     let token = add.receive()["token"].as_str().unwrap().to_owned();
-    // A reader knows that a batch was synced only once a later one says so.
-    add.send(&numbered(2..3));
-    add.receive();
-    assert_eq!(resolution(&sandbox, &token), "committed");
     assert_eq!(resolution(&sandbox, "other"), "unknown");
+    sandbox
+        .run("resolve idx other")
+        .ok()
+        .says("another process is writing");
     add.finish().ok();
+    assert_eq!(resolution(&sandbox, &token), "committed");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::record::Cell;
 pub(super) enum Kind {
     Id,
     Text,
-    /// Text for want of any value in the head. Each cell is typed by itself.
+    /// Empty throughout the head, so each later cell is typed by itself.
     Unseen,
     Number(Decimal),
     Boolean,
@@ -55,11 +55,18 @@ impl Kind {
             .iter()
             .all(|&mark| count(Self::Number(mark)) * 2 < cells.len())
         {
-            return Ok(Self::Text);
+            let is_amount = |cell: &&str| {
+                let bare = cell.trim_matches(|c: char| "$€£¥% \u{a0}".contains(c));
+                marks.iter().any(|&mark| number(bare, mark).is_some())
+            };
+            return match cells.first() {
+                Some(first) if cells.iter().all(is_amount) => Err(Doubt::NotANumber(first)),
+                _ => Ok(Self::Text),
+            };
         }
-        // A cell without digits, such as "n/a", stands for a missing number.
+        // A cell without digits, such as "n/a", stands for a missing number, as "#DIV/0!" does.
         let misfit = |mark| {
-            let has_digits = |cell: &str| cell.chars().any(char::is_numeric);
+            let has_digits = |cell: &str| cell != "#DIV/0!" && cell.chars().any(char::is_numeric);
             cells
                 .iter()
                 .find(|cell| has_digits(cell) && number(cell, mark).is_none())

@@ -6,8 +6,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::split::{Row, Splitter};
-use crate::input::Stream;
 use crate::input::decode::{Reader, Source};
+use crate::input::{Problem, Stream};
 
 const HEAD_BYTES: usize = 1 << 20;
 const SAMPLE_ROWS: usize = 1000;
@@ -61,6 +61,12 @@ impl Head {
         &self.bytes
     }
 
+    /// A wrong encoding, which leaves rows out of the sample and so explains other problems.
+    pub(super) fn malformed(&self) -> Option<Problem> {
+        let text = self.source.text(&self.bytes);
+        text.is_err().then(|| self.source.malformed())
+    }
+
     /// The first rows that can be read, without the blank ones.
     pub(super) fn rows(&self, delimiter: u8) -> Sample {
         let stream = Stream {
@@ -76,7 +82,7 @@ impl Head {
             };
             let row = row.unwrap_or_default().into_iter();
             let row: Row<'static> = row.map(|cell| cell.into_owned().into()).collect();
-            if super::split::extent(&row) > 0 {
+            if !row.is_empty() {
                 rows.push((line, row));
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::head::{Head, Sample};
-use super::split::{Row, extent};
+use super::split::extent;
 use crate::input::Problem;
 use crate::print::safe::excerpt;
 use crate::record::{Roles, is_id_name, same_name};
@@ -27,24 +27,14 @@ pub(super) fn delimiter(head: &Head, usual: u8, roles: &Roles) -> u8 {
         let rows = head.rows(*delimiter);
         let (width, count) = commonest(rows.iter().map(|(_, row)| row.len()));
         let is_usual = *delimiter == usual;
-        let is_named = |row: &Row<'_>| {
-            let is_known = |cell: &str| same_name(cell, "text") || is_wanted(cell, roles);
-            row.iter().any(|cell| is_known(cell))
-        };
-        let first = rows
-            .first()
-            .is_some_and(|(_, row)| row.len() > 1 && is_named(row));
+        let is_known = |cell: &str| same_name(cell, "text") || is_wanted(cell, roles);
+        let first = rows.first().map(|(_, row)| row);
+        let known = first.filter(|row| row.iter().any(|cell| is_known(cell)));
+        let known_width = known.map_or(0, Vec::len);
         // A lone known name heads a table of one column, whatever its cells hold.
-        let lone = rows
-            .first()
-            .is_some_and(|(_, row)| row.len() == 1 && is_named(row));
-        let splits = width > 1 && !lone && (is_usual || count * 2 >= rows.len());
-        (
-            first,
-            if splits { count } else { 0 },
-            splits && width > 2,
-            is_usual,
-        )
+        let splits = width > 1 && known_width != 1 && (is_usual || count * 2 >= rows.len());
+        let even_rows = if splits { count } else { 0 };
+        (known_width > 1, even_rows, splits && width > 2, is_usual)
     };
     [b'|', b'\t', b';', b',']
         .into_iter()
@@ -70,47 +60,30 @@ fn is_wanted(name: &str, roles: &Roles) -> bool {
             .any(|named| same_name(named, name))
 }
 
-/// Which row of the sample is the header.
+/// Which row of the sample is the header. Rows above it are a title or remarks.
 ///
-/// Rows above it are a title or remarks. They fill at most half of the columns, or they fill fewer
-/// than all and end at a gap or at a row with a known name.
+/// It is the first row with a known name, if that comes before the data. Otherwise it is the first
+/// row that fills most columns, unless a gap and a full row of names come next.
 pub(super) fn header(rows: &Sample, roles: &Roles) -> Result<usize, Problem> {
     let (width, _) = commonest(rows.iter().map(|(_, row)| extent(row)));
-    let filled = |row: &Row<'_>| row.iter().filter(|cell| !cell.is_empty()).count();
-    let is_wide = |row: &Row<'_>| {
-        filled(row) * 2 > width || (width == 2 && row.len() > 1 && extent(row) == 2)
-    };
-    let (mut found, mut previous_line) = (None, 0);
+    let (mut likeliest, mut previous_line, mut may_be_data) = (None, 0, false);
     for (position, (line, row)) in rows.iter().enumerate().take(PREAMBLE_ROWS) {
-        let is_named = row
-            .iter()
-            .any(|cell| is_wanted(cell, roles) || same_name(cell, "text"));
-        let is_label = row
-            .iter()
-            .all(|cell| !cell.starts_with(|c: char| c.is_ascii_digit()));
-        if is_named && (position == 0 || is_label) && (is_label || is_wide(row)) {
+        // A column of row numbers often has no name.
+        let filled = 1 + row.iter().skip(1).filter(|cell| !cell.is_empty()).count();
+        let after_gap = *line > std::mem::replace(&mut previous_line, *line) + 1;
+        let is_known = filled >= width.min(2) && row.iter().any(|cell| is_wanted(cell, roles));
+        if is_known && (after_gap || !may_be_data) {
             return Ok(position);
         }
-        let is_full = filled(row) >= width;
-        let after_gap = *line > previous_line + 1 && is_full && is_label;
-        if is_wide(row) && (found.is_none() || after_gap) {
-            found = Some(position);
+        let is_full = filled >= width;
+        let has_numbers = row.iter().any(|cell| cell.starts_with(char::is_numeric));
+        let follows_remarks = after_gap && is_full && !has_numbers && !may_be_data;
+        if follows_remarks || (likeliest.is_none() && filled * 2 > width) {
+            likeliest = Some(position);
         }
-        if is_full {
-            break;
-        }
-        previous_line = *line;
+        may_be_data |= is_full;
     }
-    let position = found.unwrap_or(0);
-    // In a table of two columns, a remark such as `Exported,Monday` is as wide as the header.
-    let has_id = |(_, row): &(u64, Row<'_>)| row.first().is_some_and(|cell| is_id_name(cell));
-    if width == 2
-        && let Some(named) = rows.iter().take(PREAMBLE_ROWS).position(has_id)
-        && let [.., (before, _), (line, _)] = rows.get(..=named).unwrap_or_default()
-        && *line > before + 1
-    {
-        return Ok(named);
-    }
+    let position = likeliest.unwrap_or(0);
     match rows.get(position).and_then(|(_, row)| row.first()) {
         Some(first) if !first.is_empty() && first.bytes().all(|byte| byte.is_ascii_digit()) => {
             Err(Problem::NoHeader(excerpt(first)))

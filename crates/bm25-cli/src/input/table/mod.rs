@@ -55,7 +55,8 @@ impl Table {
             .unwrap_or_else(|| layout::delimiter(&head, usual_delimiter, roles));
         let mut rows = head.rows(delimiter);
         rows.retain(|(line, _)| declared.is_none() || *line > 1);
-        let mut header = Header::find(&mut rows, dialect, roles)?;
+        let mut header = Header::find(&mut rows, dialect, roles)
+            .map_err(|problem| head.malformed().unwrap_or(problem))?;
         header.line = header.line.max(declared.is_some().into());
         header.type_columns(&rows, delimiter, dialect, roles);
         let mut splitter = Splitter::new(stream, delimiter);
