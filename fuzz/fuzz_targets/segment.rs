@@ -18,13 +18,13 @@ const K: usize = 5;
 struct Input {
     original: u8,
     seed: u16,
-    damage: [Option<Damage>; 3],
+    damage: (Damage, Option<Damage>, Option<Damage>),
 }
 
 #[derive(Arbitrary, Debug)]
 struct Damage {
-    /// The footer is small, and would otherwise seldom be hit.
-    in_footer: bool,
+    /// One value in eight picks the footer, which is small and would otherwise seldom be hit.
+    part: u8,
     offset: u32,
     edit: Edit,
 }
@@ -69,19 +69,18 @@ static ORIGINALS: LazyLock<[Original; 3]> = LazyLock::new(|| {
     })
 });
 
-fn damaged(original: &[u8], damage: &[Option<Damage>]) -> Vec<u8> {
+fn damaged(original: &[u8], damage: [Option<Damage>; 3]) -> Vec<u8> {
     let mut bytes = original.to_vec();
     let footer_bytes = u32::from_le_bytes(*original[original.len() - 16..].first_chunk().unwrap());
     let (rest, footer) = bytes.split_at_mut(original.len() - footer_bytes as usize);
     let body_bytes = u64::from_le_bytes(*footer.first_chunk().unwrap());
     let (body, table) = rest.split_at_mut(body_bytes as usize);
-    for Damage {
-        in_footer,
-        offset,
-        edit,
-    } in damage.iter().flatten()
-    {
-        let target = if *in_footer { &mut *footer } else { &mut *body };
+    for Damage { part, offset, edit } in damage.iter().flatten() {
+        let target = if part % 8 == 7 {
+            &mut *footer
+        } else {
+            &mut *body
+        };
         let offset = *offset as usize % target.len();
         match *edit {
             Edit::Add(amount) => target[offset] = target[offset].wrapping_add(amount),
@@ -139,8 +138,9 @@ fn read(index: &Snapshot, generator: &mut Generator, expect: Expectation, model:
 
 libfuzzer_sys::fuzz_target!(|input: Input| {
     // The larger ones are slower, so they are drawn less often.
-    let original = &ORIGINALS[usize::from(input.original % 8).saturating_sub(5)];
-    let bytes = damaged(&original.bytes, &input.damage);
+    let original = &ORIGINALS[usize::from(input.original % 16).saturating_sub(13)];
+    let (first, second, third) = input.damage;
+    let bytes = damaged(&original.bytes, [Some(first), second, third]);
     let model = (bytes == original.bytes).then_some(&original.model);
     let expect = Expectation {
         verified: model.is_some(),

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use foldhash::fast::FixedState;
 
@@ -41,9 +42,10 @@ impl Folder {
         }
     }
 
-    /// As [`Folding::apply`].
+    /// As [`Folding::apply`], for the word at `range`.
     #[inline]
-    pub(super) fn fold(&mut self, word: &str) -> (&[u8], bool) {
+    pub(super) fn fold(&mut self, text: &str, range: Range<usize>) -> (&[u8], bool) {
+        let word = &text[range.clone()];
         if word.len() > WORD_BYTES {
             let stop;
             (self.uncached, stop) = self.folding.apply(word);
@@ -53,22 +55,21 @@ impl Folder {
             self.borrow_slots();
         }
         let language = self.folding.language.map_or(0, |l| l as u8 + 1);
-        let mut key = [0; KEY_BYTES];
-        key[..word.len()].copy_from_slice(word.as_bytes());
-        key[WORD_BYTES] = language << 1 | u8::from(self.folding.stem);
+        let mut key = padded(&text.as_bytes()[range.start..], word.len());
+        key[3] |= u64::from(language << 1 | u8::from(self.folding.stem)) << 56;
 
-        let set = FixedState::default().hash_one(word) as usize % SETS;
+        let set = FixedState::default().hash_one((key[0], key[1] ^ key[2] ^ key[3])) as usize % SETS;
         let aligned = self.slots.as_ptr().addr().wrapping_neg() % SLOT_BYTES;
         let set = &mut self.slots[aligned + set * 2 * SLOT_BYTES..][..2 * SLOT_BYTES];
         let (recent, older) = set.split_at_mut(SLOT_BYTES);
-        if recent[..KEY_BYTES] != key {
-            if older[..KEY_BYTES] != key {
+        if !holds(recent, key) {
+            if !holds(older, key) {
                 let (term, stop) = self.folding.apply(word);
                 if term.len() > TERM_BYTES {
                     self.uncached = term;
                     return (self.uncached.as_bytes(), stop);
                 }
-                older[..KEY_BYTES].copy_from_slice(&key);
+                older[..KEY_BYTES].copy_from_slice(key.map(u64::to_le_bytes).as_flattened());
                 older[KEY_BYTES..][..term.len()].copy_from_slice(term.as_bytes());
                 older[LENGTH_AT] = term.len() as u8;
                 older[STOP_AT] = u8::from(stop);
@@ -86,6 +87,32 @@ impl Folder {
             self.slots = vec![0; (2 * SETS + 1) * SLOT_BYTES];
         }
     }
+}
+
+/// The first `length` bytes, and zeros. Reading past them and masking is quicker than a copy of
+/// varying size.
+#[inline]
+fn padded(bytes: &[u8], length: usize) -> [u64; 4] {
+    const MASKS: [[u8; KEY_BYTES]; 2] = [[0xFF; KEY_BYTES], [0; KEY_BYTES]];
+    let mask = lanes(&MASKS.as_flattened()[KEY_BYTES - length..]);
+    let bytes = lanes(bytes);
+    std::array::from_fn(|lane| bytes[lane] & mask[lane])
+}
+
+#[inline]
+fn lanes(bytes: &[u8]) -> [u64; 4] {
+    let whole: [u8; KEY_BYTES] = bytes.first_chunk().copied().unwrap_or_else(|| {
+        let mut whole = [0; KEY_BYTES];
+        whole[..bytes.len()].copy_from_slice(bytes);
+        whole
+    });
+    std::array::from_fn(|lane| u64::from_le_bytes(whole.as_chunks().0[lane]))
+}
+
+#[inline]
+fn holds(slot: &[u8], key: [u64; 4]) -> bool {
+    let stored = lanes(slot);
+    (0..4).fold(0, |differences, lane| differences | (stored[lane] ^ key[lane])) == 0
 }
 
 impl Drop for Folder {

@@ -27,7 +27,7 @@ impl<'a> Splitter<'a> {
     /// Emits a range that is known to be one word.
     #[inline]
     pub(super) fn word(&mut self, range: Range<usize>, sink: &mut impl Sink) {
-        let (term, stop) = self.words.fold(&self.text[range.clone()]);
+        let (term, stop) = self.words.fold(self.text, range.clone());
         if !term.is_empty() {
             sink.accept(Token {
                 term,
@@ -78,7 +78,7 @@ impl<'a> Splitter<'a> {
         if original.chars().all(is_folded_spaceless) {
             self.pair.push_str(original);
         } else {
-            let term = self.words.fold(original).0;
+            let term = self.words.fold(self.text, range.clone()).0;
             self.pair.push_str(&String::from_utf8_lossy(term));
         }
         if self.pair.len() == first_bytes {
