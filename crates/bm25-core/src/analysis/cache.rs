@@ -58,7 +58,8 @@ impl Folder {
         let mut key = padded(&text.as_bytes()[range.start..], word.len());
         key[3] |= u64::from(language << 1 | u8::from(self.folding.stem)) << 56;
 
-        let set = FixedState::default().hash_one((key[0], key[1] ^ key[2] ^ key[3])) as usize % SETS;
+        let set =
+            FixedState::default().hash_one((key[0], key[1] ^ key[2] ^ key[3])) as usize % SETS;
         let aligned = self.slots.as_ptr().addr().wrapping_neg() % SLOT_BYTES;
         let set = &mut self.slots[aligned + set * 2 * SLOT_BYTES..][..2 * SLOT_BYTES];
         let (recent, older) = set.split_at_mut(SLOT_BYTES);
@@ -112,7 +113,9 @@ fn lanes(bytes: &[u8]) -> [u64; 4] {
 #[inline]
 fn holds(slot: &[u8], key: [u64; 4]) -> bool {
     let stored = lanes(slot);
-    (0..4).fold(0, |differences, lane| differences | (stored[lane] ^ key[lane])) == 0
+    (0..4).fold(0, |differences, lane| {
+        differences | (stored[lane] ^ key[lane])
+    }) == 0
 }
 
 impl Drop for Folder {

@@ -1,5 +1,9 @@
 //! Reads a whole segment, to vouch for it or to save what can be saved.
 
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+
 use super::Segment;
 use crate::deletions::Deletions;
 use crate::fields::decode_spans;
@@ -50,12 +54,15 @@ impl Segment {
     fn verify_fields(&self) -> Result<()> {
         let (lengths, names, mut tokens) = (self.lengths()?, self.field_names()?.len(), 0);
         for doc in 0..self.documents() {
+            let (mut spanned, mut is_named) = (0, true);
             for span in decode_spans(self.field_spans(doc)?, lengths.get(doc)) {
-                tokens += u64::from(span.length);
-                if span.field as usize >= names {
-                    return Err(self.corrupt_fields());
-                }
+                spanned += u64::from(span.length);
+                is_named &= (span.field as usize) < names;
             }
+            if !is_named || spanned != u64::from(lengths.get(doc)) {
+                return Err(self.corrupt_fields());
+            }
+            tokens += spanned;
         }
         if tokens == self.tokens() {
             Ok(())
@@ -68,19 +75,24 @@ impl Segment {
         let (attributes, mut previous) = (self.attributes(), None);
         attributes.names()?;
         let mut is_sound = true;
+        // The two tables must hold the same pairs of a document and a key, so their hashes cancel.
+        let hash = |doc: u32, key: u64| FixedState::default().hash_one((doc, key));
+        let mut balance = 0_u64;
         for number in 0..attributes.len() {
             let key = attributes.key(number)?;
             is_sound &= previous.replace(key) < Some(key);
-            is_sound &= attributes
-                .docs_of(number)?
-                .all(|doc| doc < self.documents());
+            for doc in attributes.docs_of(number)? {
+                is_sound &= doc < self.documents();
+                balance = balance.wrapping_add(hash(doc, number));
+            }
         }
         for doc in 0..self.documents() {
-            is_sound &= attributes
-                .keys_of(doc)?
-                .all(|key| u64::from(key) < attributes.len());
+            for key in attributes.keys_of(doc)?.map(u64::from) {
+                is_sound &= key < attributes.len();
+                balance = balance.wrapping_sub(hash(doc, key));
+            }
         }
-        if is_sound {
+        if is_sound && balance == 0 {
             Ok(())
         } else {
             Err(attributes.corrupt())
