@@ -29,6 +29,9 @@ const VOCABULARY: f64 = 2000.0;
 pub struct Generator {
     /// The source of every choice, which a test may draw from too.
     pub random: Rng,
+    /// Whether ids are only small numbers and documents only one text, which an index may store
+    /// and search in ways of their own.
+    pub plain: bool,
     ids: u64,
 }
 
@@ -36,7 +39,11 @@ impl Generator {
     /// Draws from `ids` different ids: the fewer, the more replacements.
     pub fn new(seed: u64, ids: u64) -> Self {
         let random = Rng::with_seed(seed);
-        Self { random, ids }
+        Self {
+            random,
+            plain: false,
+            ids,
+        }
     }
 
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
@@ -54,6 +61,7 @@ impl Generator {
     /// Mostly a small number, and sometimes a huge one or a string.
     pub fn id(&mut self) -> DocId {
         match self.random.u64(..self.ids) {
+            number if self.plain => number.into(),
             number if number % 11 == 3 => format!("id/{number}").into(),
             number if number % 37 == 5 => (u64::MAX - number).into(),
             number => number.into(),
@@ -91,7 +99,7 @@ impl Generator {
 
     /// A document of any shape.
     pub fn document(&mut self) -> Document {
-        if self.one_in(3) {
+        if self.plain || self.one_in(3) {
             return self.text().into();
         }
         let mut document = Document::new();

@@ -2,7 +2,9 @@
 //!
 //! Set `PROPTEST_CASES` or `PROPTEST_RNG_SEED` to run more histories, or others.
 
-use bm25_core::{Analyzer, Change, Hit, Index, Language, Settings, Snapshot, Statistics};
+use std::ops::RangeFrom;
+
+use bm25_core::{Analyzer, Change, Hit, Index, Language, Query, Settings, Snapshot, Statistics};
 use bm25_model::{Generator, Model, Request};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -10,11 +12,15 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::history::{History, bits};
 
 const SHARDS: usize = 3;
+/// The id of a document that stays live, so that filters may name any attribute. It is above the
+/// generated numbers, and appended documents follow it.
+const KEPT: u64 = 1_000_000;
 const EVERY_HIT: usize = usize::MAX;
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
     Write { changes: usize },
+    Append { documents: usize },
     RemoveShare { percent: u8 },
     Freeze,
     StartMerge,
@@ -27,8 +33,9 @@ enum Step {
 fn steps(largest_write: usize) -> impl Strategy<Value = Vec<Step>> {
     let step = prop_oneof![
         5 => (1..4usize).prop_map(|changes| Step::Write { changes }),
-        5 => (1..largest_write).prop_map(|changes| Step::Write { changes }),
-        1 => prop::sample::select(&[5, 50, 100]).prop_map(|percent| Step::RemoveShare { percent }),
+        3 => (1..largest_write).prop_map(|changes| Step::Write { changes }),
+        2 => (1..largest_write).prop_map(|documents| Step::Append { documents }),
+        1 => prop::sample::select(&[5, 5, 30, 50, 100]).prop_map(|percent| Step::RemoveShare { percent }),
         3 => Just(Step::Freeze),
         3 => Just(Step::StartMerge),
         2 => Just(Step::FinishMerges),
@@ -53,29 +60,63 @@ proptest! {
     #![proptest_config(config(100))]
 
     #[test]
-    fn small_indexes_agree(seed: u64, stemmed: bool, steps in steps(30)) {
-        let mut run = Run::new(Generator::new(seed, 60), stemmed, 15);
-        steps.iter().chain(&[Step::Check]).for_each(|step| run.step(*step));
+    fn small_indexes_agree(seed: u64, stemmed: bool, plain: bool, steps in steps(30)) {
+        let mut generator = Generator::new(seed, 60);
+        generator.plain = plain;
+        Run::new(generator, stemmed, 15).steps([&steps, &[Step::Check]]);
     }
 }
 
+// These are large enough for lists of many blocks, bitmaps and pruning.
 proptest! {
-    #![proptest_config(config(2))]
+    #![proptest_config(config(1))]
 
-    /// Large enough for lists of many blocks, bitmaps and pruning.
     #[test]
-    fn large_indexes_agree(seed: u64, stemmed: bool, steps in steps(1000)) {
-        let mut run = Run::new(Generator::new(seed, 15_000), stemmed, 30);
+    fn a_large_index_of_every_kind_of_document_agrees(seed: u64, steps in steps(1000)) {
         let start = [Step::Write { changes: 15_000 }, Step::Compact, Step::Check];
-        let end = [Step::FinishMerges, Step::Write { changes: 300 }, Step::Check];
-        start.iter().chain(&steps).chain(&end).for_each(|step| run.step(*step));
+        Run::new(Generator::new(seed, 15_000), true, 40).steps([&start, &steps, &LIVE]);
     }
+
+    #[test]
+    fn a_large_index_of_plain_text_in_id_order_agrees(seed: u64, steps in steps(1000)) {
+        let mut generator = Generator::new(seed, 15_000);
+        generator.plain = true;
+        let start = [Step::Append { documents: 10_000 }, Step::Compact, Step::Check];
+        Run::new(generator, false, 40).steps([&start, &steps, &LIVE]);
+    }
+}
+
+/// Ends a history with removals in its segments and documents in its memtable.
+const LIVE: [Step; 4] = [
+    Step::FinishMerges,
+    Step::Write { changes: 300 },
+    Step::RemoveShare { percent: 5 },
+    Step::Check,
+];
+
+#[test]
+fn lengths_and_frequencies_past_sixteen_bits_agree() {
+    let mut history = History::of(&[]);
+    (0..300).for_each(|id| history.add(id, "x ".repeat(id as usize % 7) + "y x"));
+    for length in [65_534, 65_535, 65_536] {
+        history.add(length, "x ".repeat(length as usize - 2) + "y x");
+    }
+    let model = history.model.clone();
+    history.in_every_form(|index| {
+        for query in ["x", "y", "x y", "+x +y", "\"y x\"", "text:x", "x*"] {
+            let request = Request::from(Query::parse(query).unwrap());
+            for k in [2, EVERY_HIT] {
+                model.assert_hits(&request, 0, k, &index.search(request.search(), k).unwrap());
+            }
+        }
+    });
 }
 
 struct Run {
     generator: Generator,
     history: History,
     searches: usize,
+    new_ids: RangeFrom<u64>,
     /// Answers that a snapshot gave earlier, and must give again.
     remembered: Vec<(Snapshot, Request, Vec<Hit>)>,
 }
@@ -85,15 +126,20 @@ impl Run {
         let analyzer = stemmed.then(|| Analyzer::for_language(Language::English));
         let mut history = History::new(analyzer.unwrap_or_default());
         history.write(&[Change::Add(
-            "attributes".into(),
+            KEPT.into(),
             generator.document_with_every_attribute(),
         )]);
         Self {
             generator,
             history,
             searches,
+            new_ids: KEPT + 1..,
             remembered: Vec::new(),
         }
+    }
+
+    fn steps<const N: usize>(mut self, steps: [&[Step]; N]) {
+        steps.concat().into_iter().for_each(|step| self.step(step));
     }
 
     fn step(&mut self, step: Step) {
@@ -104,12 +150,19 @@ impl Run {
             Step::Write { changes } => {
                 history.write(&(0..changes).map(|_| generator.change()).collect::<Vec<_>>());
             }
+            Step::Append { documents } => {
+                let add = |id: u64| Change::Add(id.into(), generator.document());
+                history.write(
+                    &self
+                        .new_ids
+                        .by_ref()
+                        .take(documents)
+                        .map(add)
+                        .collect::<Vec<_>>(),
+                );
+            }
             Step::RemoveShare { percent } => {
-                let ids = history
-                    .model
-                    .documents()
-                    .keys()
-                    .filter(|id| **id != "attributes");
+                let ids = history.model.documents().keys().filter(|id| **id != KEPT);
                 let ids = ids.filter(|_| generator.random.u8(..100) < percent);
                 history.write(&ids.cloned().map(Change::Remove).collect::<Vec<_>>());
             }
