@@ -91,6 +91,10 @@ impl FromIterator<Duration> for Samples {
 }
 
 impl Samples {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn total(&self) -> Duration {
         self.0.iter().sum()
     }

@@ -53,12 +53,15 @@ fn run(bench: &Bench) -> Result<()> {
         ("kill-single", "killed during single writes", 1),
     ] {
         if bench.wants(GROUP.name, row) {
-            let (tenth, _) = kill_and_open(bench, bench.corpus.len().div_ceil(10), tail_batch)?;
+            let (tenth, small) = kill_and_open(bench, bench.corpus.len().div_ceil(10), tail_batch)?;
             let (whole, ready) = kill_and_open(bench, bench.corpus.len(), tail_batch)?;
             let line = Line::new(row, work, whole)
                 .peers([("our bulk load", Figure::Time(ready.load_time))])
                 .note(format!("{} of log", Figure::Bytes(ready.log_bytes)))
-                .note(format!("on a tenth of the corpus {tenth}"));
+                .note(format!(
+                    "on a tenth of the corpus {tenth}, with {} of log",
+                    Figure::Bytes(small.log_bytes)
+                ));
             bench.report.add(line.target(10.0));
         }
     }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{Seek, Write};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -19,8 +20,9 @@ pub(super) const GROUP: Group = Group {
     run,
 };
 
-/// Tantivy commits about a hundred times a second, so it is timed on its first commits only.
-const TANTIVY_COMMITS: usize = 40;
+/// A run stops early at its time limit. That favours the slower engine, whose index stays smaller.
+const RATE_LIMIT: Duration = Duration::from_secs(2);
+const SUSTAINED_LIMIT: Duration = Duration::from_secs(15);
 
 fn run(bench: &Bench) -> Result<()> {
     bench.report.table("Durable, visible writes");
@@ -57,15 +59,14 @@ fn rate(bench: &Bench, row: &str, work: &str, size: usize, most_writes: usize) -
         &entrants,
         |(rate, _)| *rate,
         |&entrant| {
-            let batches = match entrant {
-                Some(Engine::Tantivy(_)) => &batches[..batches.len().min(TANTIVY_COMMITS)],
-                _ => &batches,
-            };
             let samples = match entrant {
-                Some(engine) => latencies(bench, engine, batches)?,
-                None => bare_latencies(bench, batches)?,
+                Some(engine) => latencies(bench, engine, &batches, RATE_LIMIT)?,
+                None => bare_latencies(bench, &batches)?,
             };
-            let documents: usize = batches.iter().map(|batch| batch.len()).sum();
+            let documents: usize = batches[..samples.len()]
+                .iter()
+                .map(|batch| batch.len())
+                .sum();
             Ok((documents as f64 / samples.total().as_secs_f64(), samples))
         },
     )?;
@@ -93,21 +94,22 @@ fn sustained(bench: &Bench) -> Result<Line> {
     let engines = bench.entrants(Engine::Ours(None), [Engine::Fts5]);
     let results = engines
         .iter()
-        .map(|&it| latencies(bench, it, &batches))
+        .map(|&it| latencies(bench, it, &batches, SUSTAINED_LIMIT))
         .collect::<Result<Vec<_>>>()?;
     let at = |n: usize, fraction| Figure::Time(results[n].quantile(fraction));
 
     let mut line = Line::new(
         "sustained",
-        format!("p99.9 of {} writes of {size} documents", batches.len()),
+        format!("p99.9 of writes of {size} documents"),
         at(0, 0.999),
     );
     for (n, engine) in engines.iter().enumerate() {
         line = line
             .peers((n > 0).then(|| (engine.name(), at(n, 0.999))))
             .note(format!(
-                "{}: median {}, worst {}",
+                "{}: {} writes, median {}, worst {}",
                 engine.name(),
+                results[n].len(),
                 at(n, 0.5),
                 at(n, 1.0)
             ));
@@ -115,32 +117,42 @@ fn sustained(bench: &Bench) -> Result<Line> {
     Ok(line)
 }
 
-fn latencies(bench: &Bench, engine: Engine, batches: &[&[Passage]]) -> Result<Samples> {
+fn latencies(
+    bench: &Bench,
+    engine: Engine,
+    batches: &[&[Passage]],
+    limit: Duration,
+) -> Result<Samples> {
     let folder = bench.scratch()?;
     let mut store = engine.create(folder.path())?;
-    let samples = batches
-        .iter()
-        .map(|batch| Ok(timed(|| store.write(batch))?.0))
-        .collect();
+    let samples = time_each(batches, limit, |batch| store.write(batch))?;
     store.close()?;
-    samples
+    Ok(samples)
 }
 
 /// The disk at its best: the space is written beforehand, so a sync changes no metadata.
 fn bare_latencies(bench: &Bench, batches: &[&[Passage]]) -> Result<Samples> {
     let folder = bench.scratch()?;
     let mut file = File::create(folder.path().join("bare"))?;
-    let texts = || {
-        batches
-            .iter()
-            .copied()
-            .flatten()
-            .map(|passage| passage.text.as_bytes())
-    };
-    texts().try_for_each(|text| file.write_all(&vec![0; text.len()]))?;
+    for passage in batches.iter().copied().flatten() {
+        file.write_all(&vec![0; passage.text.len()])?;
+    }
     file.sync_all()?;
     file.rewind()?;
-    texts()
-        .map(|text| Ok(timed(|| Ok(file.write_all(text).and_then(|()| file.sync_data())?))?.0))
-        .collect()
+    time_each(batches, RATE_LIMIT, |batch| {
+        batch
+            .iter()
+            .try_for_each(|passage| file.write_all(passage.text.as_bytes()))?;
+        Ok(file.sync_data()?)
+    })
+}
+
+fn time_each(
+    batches: &[&[Passage]],
+    limit: Duration,
+    mut write: impl FnMut(&[Passage]) -> Result<()>,
+) -> Result<Samples> {
+    let start = Instant::now();
+    let in_time = batches.iter().take_while(|_| start.elapsed() < limit);
+    in_time.map(|batch| Ok(timed(|| write(batch))?.0)).collect()
 }
