@@ -69,3 +69,21 @@ pub(crate) fn ones(words: &[u64]) -> impl Iterator<Item = u32> {
         Some((next as u32 - 1) * 64 + bit)
     })
 }
+
+/// Writes `base` plus the position of each set bit, and returns how many there are. `out` needs room
+/// for 64, and what follows the last is overwritten.
+#[inline(always)]
+pub(crate) fn spill_word(mut word: u64, base: u32, out: &mut [u32]) -> usize {
+    let count = word.count_ones() as usize;
+    // Eight at a time whatever the count, so that the loop's length is predictable.
+    for eight in out[..64].as_chunks_mut::<8>().0 {
+        for doc in eight {
+            *doc = base + word.trailing_zeros();
+            word &= word.wrapping_sub(1);
+        }
+        if word == 0 {
+            break;
+        }
+    }
+    count
+}

@@ -14,6 +14,15 @@ pub(crate) enum Expansion {
     },
 }
 
+pub(crate) enum Verdict {
+    /// The term belongs to the set, at this distance.
+    Member(u8),
+    /// It does not, but a longer one may.
+    Stranger,
+    /// No term that begins with this many of its bytes does.
+    DeadEnd(usize),
+}
+
 impl Expansion {
     /// `distance` is 0, 1 or 2.
     pub(crate) fn fuzzy(term: String, distance: u8) -> Self {
@@ -32,18 +41,40 @@ impl Expansion {
     /// How far a term is from what was typed, if it belongs to the set.
     #[inline]
     pub(crate) fn distance(&self, term: &[u8]) -> Option<u8> {
+        match self.judge(term) {
+            Verdict::Member(distance) => Some(distance),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn judge(&self, term: &[u8]) -> Verdict {
         match self {
-            Self::Prefix { exact, .. } if term == exact.as_bytes() => Some(0),
-            Self::Prefix { start, .. } => term.starts_with(start.as_bytes()).then_some(1),
-            Self::Fuzzy { automaton, .. } => {
-                let state = term
+            Self::Prefix { exact, .. } if term == exact.as_bytes() => Verdict::Member(0),
+            Self::Prefix { start, .. } if term.starts_with(start.as_bytes()) => Verdict::Member(1),
+            Self::Prefix { start, exact }
+                if [start, exact]
                     .iter()
-                    .try_fold(automaton.initial_state(), |state, byte| {
-                        Some(automaton.transition(state, *byte)).filter(|next| *next != SINK_STATE)
-                    })?;
+                    .any(|typed| typed.as_bytes().starts_with(term)) =>
+            {
+                Verdict::Stranger
+            }
+            Self::Prefix { .. } => Verdict::DeadEnd(term.len()),
+            Self::Fuzzy {
+                term: typed,
+                automaton,
+                ..
+            } => {
+                let mut state = automaton.initial_state();
+                for (index, byte) in term.iter().enumerate() {
+                    match step(automaton, typed.as_bytes(), state, *byte) {
+                        Some(next) => state = next,
+                        None => return Verdict::DeadEnd(index + 1),
+                    }
+                }
                 match automaton.distance(state) {
-                    Distance::Exact(distance) => Some(distance),
-                    Distance::AtLeast(_) => None,
+                    Distance::Exact(distance) => Verdict::Member(distance),
+                    Distance::AtLeast(_) => Verdict::Stranger,
                 }
             }
         }
@@ -79,6 +110,16 @@ impl Expansion {
     }
 }
 
+/// The state after a byte, unless no term can be accepted from there.
+#[inline(always)]
+fn step(automaton: &DFA, typed: &[u8], state: u32, byte: u8) -> Option<u32> {
+    // The automaton refuses a character only at its last byte. With no edit to spare, which shows
+    // in its refusing a NUL, the first byte is enough to tell.
+    let is_doomed =
+        byte >= 0xc0 && automaton.transition(state, 0) == SINK_STATE && !typed.contains(&byte);
+    Some(automaton.transition(state, byte)).filter(|next| *next != SINK_STATE && !is_doomed)
+}
+
 /// Extends `target` to the least string above `target + rest` that the automaton may yet accept.
 fn skip_dead_ends(
     automaton: &DFA,
@@ -87,7 +128,7 @@ fn skip_dead_ends(
     state: u32,
     target: &mut Vec<u8>,
 ) -> bool {
-    let is_alive = |byte: &u8| automaton.transition(state, *byte) != SINK_STATE;
+    let is_alive = |byte: &u8| step(automaton, typed, state, *byte).is_some();
     let mut lowest = Some(0);
     if let Some((&byte, rest)) = rest.split_first() {
         if is_alive(&byte) {

@@ -125,7 +125,7 @@ impl SegmentPart {
 fn count_among(list: List<'_>, docs: &[u32]) -> u32 {
     let (mut cursor, mut found) = (Cursor::new(list), Located::new());
     let counts = docs.chunks(BLOCK).map(|docs| {
-        cursor.locate(docs, &mut found);
+        cursor.find(docs, &mut found);
         found.len as u32
     });
     counts.sum()

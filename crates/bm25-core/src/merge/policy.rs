@@ -4,9 +4,9 @@ use crate::part::{SegmentInfo, SegmentKey};
 
 /// How many segments of like size make a merge. Every segment adds to the cost of a search, and
 /// every merge to the cost of a write, so small ones, which are cheap to merge, go sooner.
-const SMALL_FAN_IN: usize = 4;
-const LARGE_FAN_IN: usize = 10;
-const SMALL_BYTES: u64 = 1 << 20;
+const SMALL_FAN_IN: usize = 2;
+const LARGE_FAN_IN: usize = 8;
+const SMALL_BYTES: u64 = 2 << 20;
 /// Segments below this size count as alike.
 const FLOOR_BYTES: u64 = 64 << 10;
 /// No merge that is chosen here makes more, which bounds its memory.
@@ -34,7 +34,7 @@ pub fn choose_merge(segments: &[SegmentInfo]) -> Option<Vec<SegmentKey>> {
         };
         let alike = by_size[first..]
             .iter()
-            .take_while(|(bytes, _)| *bytes < least_bytes * (fan_in as u64 - 1));
+            .take_while(|(bytes, _)| *bytes < least_bytes * (fan_in as u64 - 1).max(2));
         let (mut documents, mut total_bytes) = (0, 0);
         let fitting = alike.clone().take_while(|(bytes, info)| {
             (documents, total_bytes) = (documents + info.live_documents(), total_bytes + bytes);

@@ -30,10 +30,10 @@ pub(super) fn merge_terms(
             return Ok(());
         };
         for &index in &least {
-            let (input, postings) = (&inputs[index], cursors[index].postings(true)?);
+            let (input, postings) = (&inputs[index], cursors[index].take_postings(true)?);
             let list = List::new(&postings, input.segment.documents());
             if !append_list(input, &list, &mut buffers, encoder, sink) {
-                return Err(cursors[index].corrupt_list().into());
+                return Err(cursors[index].corrupt().into());
             }
         }
         terms.add(cursors[first].term(), encoder, sink)?;

@@ -60,10 +60,16 @@ fn load_last(tail: &[u8]) -> u64 {
     (tail.iter().rev()).fold(0, |word, byte| word << 8 | u64::from(*byte))
 }
 
+/// At least 57 bits, from the value at `index` on.
+#[inline(always)]
+pub(super) fn word_from(data: &[u8], width: u32, index: usize) -> u64 {
+    let bit = index.wrapping_mul(width as usize);
+    load(data, bit / 8) >> (bit % 8)
+}
+
 #[inline(always)]
 pub(super) fn get(data: &[u8], width: u32, index: usize) -> u32 {
-    let bit = index.wrapping_mul(width as usize);
-    (load(data, bit / 8) >> (bit % 8)) as u32 & ((1 << width) - 1)
+    word_from(data, width, index) as u32 & ((1 << width) - 1)
 }
 
 /// The values `8 * group ..`, which start on a byte.
@@ -100,43 +106,40 @@ pub(super) fn unpack(data: &[u8], width: u32, count: usize, out: &mut [u32]) {
     }
 }
 
-/// The sum of the first `count` values.
+/// The sum of the first `count` values, of at most 128.
 #[inline(always)]
 pub(super) fn sum(data: &[u8], width: u32, count: usize) -> usize {
-    if width > 8 {
-        return (0..count)
+    match width {
+        0 => 0,
+        1 => sum_narrow::<1>(data, count),
+        2 => sum_narrow::<2>(data, count),
+        3 => sum_narrow::<3>(data, count),
+        4 => sum_narrow::<4>(data, count),
+        5 => sum_narrow::<5>(data, count),
+        6 => sum_narrow::<6>(data, count),
+        _ => (0..count)
             .map(|index| get(data, width, index) as usize)
-            .fold(0, usize::wrapping_add);
+            .fold(0, usize::wrapping_add),
     }
-    // Counts each bit of the values across as many of them as fit in a word.
-    let Some(&(per_word, low_bits)) = LOW_BITS.get((width as usize).wrapping_sub(1)) else {
-        return 0;
+}
+
+/// Counts each bit of the values across as many of them as fill whole bytes of a word.
+#[inline(always)]
+fn sum_narrow<const WIDTH: usize>(data: &[u8], count: usize) -> usize {
+    let per_word = 8 / WIDTH * 8;
+    let low_bits = (0..per_word).fold(0u64, |bits, value| bits | 1 << (value * WIDTH));
+    let sum_of = |word: u64| {
+        (0..WIDTH)
+            .map(|bit| ((word >> bit & low_bits).count_ones() as usize) << bit)
+            .sum::<usize>()
     };
-    let mut total = 0;
-    for plane in 0..width {
-        let (mut ones, mut first) = (0, 0);
-        while first < count {
-            let word = load(data, first * width as usize / 8);
-            let wanted_bits = (count - first).min(per_word) as u32 * width;
-            ones += (word & low_bits << plane & u64::MAX >> (64 - wanted_bits)).count_ones();
-            first += per_word;
-        }
-        total += (ones as usize) << plane;
+    let word = |index: usize| load(data, index * per_word * WIDTH / 8);
+    let mut total = sum_of(word(count / per_word) & ((1 << (count % per_word * WIDTH)) - 1));
+    for index in 0..count / per_word {
+        total += sum_of(word(index));
     }
     total
 }
-
-/// For widths 1 to 8: how many values fill whole bytes of a word, and the lowest bit of each.
-const LOW_BITS: [(usize, u64); 8] = [
-    (64, u64::MAX),
-    (32, 0x5555_5555_5555_5555),
-    (16, 0x0000_2492_4924_9249),
-    (16, 0x1111_1111_1111_1111),
-    (8, 0x0000_0008_4210_8421),
-    (8, 0x0000_0410_4104_1041),
-    (8, 0x0002_0408_1020_4081),
-    (8, 0x0101_0101_0101_0101),
-];
 
 #[cfg(test)]
 mod tests {

@@ -12,6 +12,9 @@ const REFERENCE_B_TIMES_AVERAGE: f64 = 1.2 * 0.75;
 const CODE_SHIFT: u32 = 18;
 const FIRST_CODE: u32 = (127 - 6) << 5;
 
+/// The code of a bitmap word that is empty.
+pub(crate) const NO_POSTINGS: u8 = u8::MAX;
+
 /// The parameters that a segment's penalties are taken at.
 #[derive(Clone, Copy)]
 pub(crate) struct Reference {
@@ -24,15 +27,13 @@ impl Reference {
         Self { b }
     }
 
-    /// The code of a block, from its lengths and frequencies.
+    /// The code of one posting. That of several is the least of theirs.
     #[inline(always)]
-    pub(crate) fn code(self, postings: impl Iterator<Item = (u16, u32)>) -> u8 {
-        let (a, b) = (REFERENCE_A as f32, self.b as f32);
-        // Positive floats order as their bits do, and an integer minimum vectorises.
-        let penalties = postings.map(|(length, tf)| (a + b * f32::from(length)) / tf as i32 as f32);
-        let least = penalties.map(f32::to_bits).fold(u32::MAX, u32::min);
+    pub(crate) fn code(self, length: u32, tf: u32) -> u8 {
+        let penalty =
+            (REFERENCE_A as f32 + self.b as f32 * length as i32 as f32) / tf as i32 as f32;
         // Covers the rounding of the `f32` arithmetic.
-        code_at_most(f32::from_bits(least) * (1.0 - 1e-6))
+        code_at_most(penalty * (1.0 - 1e-6)).min(NO_POSTINGS - 1)
     }
 
     /// What to multiply a stored penalty by, for a search with these parameters.
@@ -50,9 +51,9 @@ pub(crate) fn code_at_most(penalty: f32) -> u8 {
 }
 
 #[inline(always)]
-pub(crate) fn penalty(code: u8) -> f64 {
+pub(crate) fn penalty(code: u8) -> f32 {
     match code {
         0 => 0.0,
-        _ => f32::from_bits((FIRST_CODE + u32::from(code)) << CODE_SHIFT).into(),
+        _ => f32::from_bits((FIRST_CODE + u32::from(code)) << CODE_SHIFT),
     }
 }

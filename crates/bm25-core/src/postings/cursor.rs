@@ -52,6 +52,17 @@ impl<'a> Cursor<'a> {
     /// Looks for at most a block of documents.
     #[inline(always)]
     pub(crate) fn locate(&mut self, docs: &[u32], found: &mut Located) {
+        self.find(docs, found);
+        if self.list.is_bitmap() {
+            for (rank, slot) in found.ranks.iter_mut().zip(&found.slots[..found.len]) {
+                *rank = self.list.bitmap_rank(docs[*slot as usize]);
+            }
+        }
+    }
+
+    /// As [`locate`](Self::locate), for a caller that does not read the ranks.
+    #[inline(always)]
+    pub(crate) fn find(&mut self, docs: &[u32], found: &mut Located) {
         let mut len = 0;
         if self.list.is_bitmap() {
             for (slot, doc) in docs.iter().enumerate() {
@@ -59,19 +70,8 @@ impl<'a> Cursor<'a> {
                 found.slots[len % BLOCK] = slot as u8;
                 len += word.map_or(0, |word| u64::from_le_bytes(*word) >> (doc % 64) & 1) as usize;
             }
-            for (rank, slot) in found.ranks.iter_mut().zip(&found.slots[..len]) {
-                *rank = self.list.bitmap_rank(docs[*slot as usize]);
-            }
         } else {
-            let decoded = self.decoded.get_or_insert_with(|| {
-                Box::new(Decoded {
-                    block: 0,
-                    start: 1,
-                    last: 0,
-                    run_ends: [0; _],
-                    docs: [0; _],
-                })
-            });
+            let decoded = self.decoded.get_or_insert_with(Decoded::empty);
             for (slot, &doc) in docs.iter().enumerate() {
                 if doc > decoded.last || doc < decoded.start {
                     decoded.seek(&self.list, doc);
@@ -87,6 +87,16 @@ impl<'a> Cursor<'a> {
 }
 
 impl Decoded {
+    fn empty() -> Box<Self> {
+        Box::new(Self {
+            block: 0,
+            start: 1,
+            last: 0,
+            run_ends: [0; _],
+            docs: [0; _],
+        })
+    }
+
     #[inline(always)]
     fn seek(&mut self, list: &List<'_>, doc: u32) {
         let from = if doc < self.start { 0 } else { self.block };

@@ -2,7 +2,7 @@
 
 use bitpacking::{BitPacker, BitPacker4x};
 
-use super::bound::Reference;
+use super::bound::{NO_POSTINGS, Reference};
 use super::{BLOCK, RANK_WORDS, Widths, bits};
 use crate::bitmap::{self, Bitmap};
 use crate::simd::dispatched;
@@ -25,6 +25,8 @@ pub(crate) struct Encoder<'a> {
     position_blocks: Vec<(usize, u32)>,
     position_bytes: usize,
     block_data: Vec<u8>,
+    codes: Vec<u32>,
+    scratch: [u32; BLOCK],
     /// Saturated, which can only loosen a bound.
     lengths: &'a [[u8; 2]],
     reference: Reference,
@@ -46,6 +48,8 @@ impl<'a> Encoder<'a> {
             position_blocks: Vec::new(),
             position_bytes: 0,
             block_data: Vec::new(),
+            codes: Vec::new(),
+            scratch: [0; _],
             lengths,
             reference,
         }
@@ -98,15 +102,26 @@ impl<'a> Encoder<'a> {
         Ok(encoded)
     }
 
+    /// Sets `codes` to each posting's bound code.
     #[inline(always)]
-    fn bound_code(&self, docs: &[u32], frequencies: &[u32], lengths: &mut [u16; BLOCK]) -> u8 {
-        for (length, doc) in lengths.iter_mut().zip(docs) {
-            *length =
-                (self.lengths.get(*doc as usize)).map_or(0, |found| u16::from_le_bytes(*found));
+    fn find_codes(&mut self) {
+        let length = |doc: &u32| {
+            self.lengths
+                .get(*doc as usize)
+                .map_or(0, |found| u16::from_le_bytes(*found))
+        };
+        self.codes.clear();
+        self.codes
+            .extend(self.docs.iter().map(|doc| u32::from(length(doc))));
+        for (code, tf) in self.codes.iter_mut().zip(&self.frequencies) {
+            *code = self.reference.code(*code, *tf).into();
         }
-        self.reference
-            .code(lengths.iter().copied().zip(frequencies.iter().copied()))
     }
+}
+
+#[inline(always)]
+fn least_code(codes: &[u32]) -> u8 {
+    codes.iter().copied().fold(u8::MAX.into(), u32::min) as u8
 }
 
 dispatched! {
@@ -128,29 +143,26 @@ dispatched! {
 
 dispatched! {
     fn write_documents(encoder: &mut Encoder<'_>, out: &mut Vec<u8>) {
-        let (mut scratch, mut lengths) = ([0; BLOCK], [0; BLOCK]);
+        encoder.find_codes();
+        let scratch = &mut encoder.scratch;
         let len = encoder.docs.len();
         if len <= BLOCK {
             let Some(&(_, position_width)) = encoder.position_blocks.first() else {
                 return;
             };
             let header = out.len();
-            out.extend([encoder.bound_code(&encoder.docs, &encoder.frequencies, &mut lengths), 0, 0]);
-            let frequency_width = write_frequencies(&encoder.frequencies, &mut scratch, out);
-            let gap_width = write_gaps(&encoder.docs, None, &mut scratch, out);
+            out.extend([least_code(&encoder.codes), 0, 0]);
+            let frequency_width = write_frequencies(&encoder.frequencies, scratch, out);
+            let gap_width = write_gaps(&encoder.docs, None, scratch, out);
             let widths = Widths::new(gap_width, frequency_width, position_width);
             out[header + 1..header + 3].copy_from_slice(&widths.0.to_le_bytes());
             return;
         }
 
         let is_bitmap = len * BITMAP_RARITY > encoder.lengths.len();
-        let header = out.len();
-        out.extend([0, u8::from(is_bitmap)]);
+        out.extend([least_code(&encoder.codes), u8::from(is_bitmap)]);
+        out.extend(encoder.codes.chunks(BLOCK).map(least_code));
         let blocks = || encoder.docs.chunks(BLOCK).zip(encoder.frequencies.chunks(BLOCK));
-        for (docs, frequencies) in blocks() {
-            out.push(encoder.bound_code(docs, frequencies, &mut lengths));
-        }
-        out[header] = out[header + 2..].iter().copied().min().unwrap_or(0);
         for (docs, _) in blocks() {
             out.extend(docs[docs.len() - 1].to_le_bytes());
         }
@@ -159,13 +171,13 @@ dispatched! {
         for ((docs, frequencies), &(position_offset, position_width)) in blocks().zip(&encoder.position_blocks) {
             out.extend((data.len() as u32).to_le_bytes());
             out.extend((position_offset as u32).to_le_bytes());
-            let frequency_width = write_frequencies(frequencies, &mut scratch, data);
-            let gap_width = if is_bitmap { 0 } else { write_gaps(docs, previous, &mut scratch, data) };
+            let frequency_width = write_frequencies(frequencies, scratch, data);
+            let gap_width = if is_bitmap { 0 } else { write_gaps(docs, previous, scratch, data) };
             out.extend(Widths::new(gap_width, frequency_width, position_width).0.to_le_bytes());
             previous = docs.last().copied();
         }
         if is_bitmap {
-            write_bitmap(&encoder.docs, encoder.lengths.len() as u32, out);
+            write_bitmap(&encoder.docs, &encoder.codes, encoder.lengths.len() as u32, out);
         }
         out.extend_from_slice(data);
     }
@@ -210,7 +222,7 @@ fn write_gaps(
 }
 
 #[inline(always)]
-fn write_bitmap(docs: &[u32], documents: u32, out: &mut Vec<u8>) {
+fn write_bitmap(docs: &[u32], codes: &[u32], documents: u32, out: &mut Vec<u8>) {
     let mut set = Bitmap::new(documents.next_multiple_of(RANK_WORDS as u32 * 64));
     docs.iter().for_each(|doc| set.insert(*doc));
     set.words
@@ -220,5 +232,11 @@ fn write_bitmap(docs: &[u32], documents: u32, out: &mut Vec<u8>) {
     for words in set.words.chunks(RANK_WORDS) {
         out.extend(rank.to_le_bytes());
         rank += bitmap::count_ones(words);
+    }
+    let start = out.len();
+    out.resize(start + set.words.len(), NO_POSTINGS);
+    let word_codes = &mut out[start..];
+    for (doc, code) in docs.iter().zip(codes) {
+        word_codes[*doc as usize / 64] = word_codes[*doc as usize / 64].min(*code as u8);
     }
 }

@@ -2,8 +2,9 @@
 
 use bitpacking::{BitPacker, BitPacker4x};
 
+use super::positions::Positions;
 use super::{BLOCK, Postings, RANK_WORDS, SKIP_BYTES, Widths, bits};
-use crate::bitmap::Bitmap;
+use crate::bitmap::{Bitmap, spill_word};
 use crate::deletions::Deletions;
 use crate::simd::dispatched;
 
@@ -22,7 +23,9 @@ pub(crate) struct List<'a> {
     /// Used when there is one block.
     only_widths: Widths,
     /// Empty unless the documents are a bitmap.
-    pub(super) words: &'a [[u8; 8]],
+    pub(crate) words: &'a [[u8; 8]],
+    /// The bound of each word of the bitmap.
+    pub(crate) word_bounds: &'a [u8],
     ranks: &'a [[u8; 4]],
     data: &'a [u8],
     positions: &'a [u8],
@@ -84,6 +87,7 @@ impl<'a> List<'a> {
                 let groups = (documents as usize).div_ceil(RANK_WORDS * 64);
                 list.words = take(&mut input, groups * RANK_WORDS)?;
                 list.ranks = take(&mut input, groups)?;
+                list.word_bounds = input.split_off(..groups * RANK_WORDS)?;
             }
         }
         list.data = input;
@@ -186,19 +190,8 @@ impl<'a> List<'a> {
             if len >= BLOCK {
                 break;
             }
-            let mut word = u64::from_le_bytes(*word) & mask;
-            let count = word.count_ones() as usize;
-            // Eight at a time whatever the count, so that the loop's length is predictable.
-            for eight in docs[len..len + 64].as_chunks_mut::<8>().0 {
-                for doc in eight {
-                    *doc = base + word.trailing_zeros();
-                    word &= word.wrapping_sub(1);
-                }
-                if word == 0 {
-                    break;
-                }
-            }
-            (len, base, mask) = (len + count, base + 64, u64::MAX);
+            len += spill_word(u64::from_le_bytes(*word) & mask, base, &mut docs[len..]);
+            (base, mask) = (base + 64, u64::MAX);
         }
         len
     }
@@ -265,9 +258,9 @@ impl<'a> List<'a> {
         bits::get(data, widths.frequency(), rank as usize % BLOCK) + 1
     }
 
-    /// The positions of one posting, ascending.
+    /// The positions of one posting.
     #[inline(always)]
-    pub(crate) fn positions(&self, rank: u32) -> impl ExactSizeIterator<Item = u32> + use<'a> {
+    pub(crate) fn positions(&self, rank: u32) -> Positions<'a> {
         let Block {
             data,
             position_offset,
@@ -277,12 +270,7 @@ impl<'a> List<'a> {
         let first = index.wrapping_add(bits::sum(data, widths.frequency(), index));
         let tf = bits::get(data, widths.frequency(), index) as usize + 1;
         let deltas = self.positions.get(position_offset..).unwrap_or_default();
-        let mut position = 0u32;
-        (0..tf.min(deltas.len().saturating_mul(8))).map(move |occurrence| {
-            let delta = bits::get(deltas, widths.position(), first.wrapping_add(occurrence));
-            position = position.wrapping_add(delta);
-            position
-        })
+        Positions::new(deltas, widths.position(), first, tf)
     }
 
     /// The rank of a document that the bitmap holds.

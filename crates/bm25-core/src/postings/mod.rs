@@ -8,12 +8,14 @@ pub(crate) mod bound;
 mod cursor;
 mod encode;
 mod list;
+mod positions;
 
 use std::borrow::Cow;
 
 pub(crate) use cursor::{Cursor, Located};
 pub(crate) use encode::Encoder;
 pub(crate) use list::{BlockBuffers, DocBuffer, List};
+pub(crate) use positions::Positions;
 
 /// Postings in a block. Scorers work on as many documents at once.
 pub(crate) const BLOCK: usize = 128;

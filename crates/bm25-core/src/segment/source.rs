@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Segment;
 use crate::deletions::Deletions;
-use crate::expansion::Expansion;
+use crate::expansion::{Expansion, Verdict};
 use crate::filter::key::KeyRange;
 use crate::id::IdRef;
 use crate::lengths::Lengths;
@@ -56,7 +56,9 @@ impl Source for Segment {
     fn postings(&self, term: &[u8], with_positions: bool) -> Result<Option<Postings<'_>>> {
         let mut terms = self.terms();
         let is_found = terms.seek(term)? && terms.term() == term;
-        is_found.then(|| terms.postings(with_positions)).transpose()
+        is_found
+            .then(|| terms.take_postings(with_positions))
+            .transpose()
     }
 
     fn expand(
@@ -67,11 +69,15 @@ impl Source for Segment {
         let (mut terms, mut target, mut lists) = (self.terms(), Vec::new(), Vec::new());
         let mut has_term = expansion.skip_from(&[], &mut target) && terms.seek(&target)?;
         while has_term {
-            has_term = if let Some(distance) = expansion.distance(terms.term()) {
-                lists.push((distance, terms.postings(with_positions)?));
-                terms.advance()?
-            } else {
-                expansion.skip_from(terms.term(), &mut target) && terms.seek(&target)?
+            has_term = match expansion.judge(terms.term()) {
+                Verdict::Member(distance) => {
+                    lists.push((distance, terms.take_postings(with_positions)?));
+                    terms.advance()?
+                }
+                Verdict::DeadEnd(len) if !terms.pass_sharing(len) => {
+                    expansion.skip_from(terms.term(), &mut target) && terms.seek(&target)?
+                }
+                _ => terms.advance()?,
             };
         }
         Ok(lists)

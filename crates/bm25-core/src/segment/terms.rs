@@ -1,7 +1,6 @@
 //! The term dictionary: sorted terms in front-coded blocks, each after the lists of its terms.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 
 use super::chunks::{Chunks, Extent, Sink};
 use super::tables::partition_point;
@@ -28,10 +27,14 @@ fn shared_len(a: &[u8], b: &[u8]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
+/// A block keeps its terms apart from their lists' sizes, so that a search skims the terms alone.
 #[derive(Default)]
 pub(crate) struct TermWriter {
-    block: Vec<u8>,
-    terms_in_block: usize,
+    first_list_offset: u64,
+    /// For each term: the bytes that it shares with the one before, and the size of the rest.
+    heads: Vec<[u8; 2]>,
+    suffixes: Vec<u8>,
+    sizes: Vec<u8>,
     previous: Vec<u8>,
     index: Vec<u8>,
 }
@@ -48,24 +51,19 @@ impl TermWriter {
         if list.len == 0 {
             return Ok(());
         }
-        if self.terms_in_block == 0 {
+        if self.heads.is_empty() {
             self.index.extend(sort_prefix(term).to_le_bytes());
-            varint::put(
-                &mut self.block,
-                sink.offset() - (list.position_bytes + list.doc_bytes) as u64,
-            );
+            self.first_list_offset = sink.offset() - (list.position_bytes + list.doc_bytes) as u64;
             self.previous.clear();
         }
         let shared = shared_len(&self.previous, term);
-        self.block
-            .extend([shared as u8, (term.len() - shared) as u8]);
-        self.block.extend_from_slice(&term[shared..]);
-        for number in [list.len as usize, list.position_bytes, list.doc_bytes] {
-            varint::put(&mut self.block, number as u64);
+        self.heads.push([shared as u8, (term.len() - shared) as u8]);
+        self.suffixes.extend_from_slice(&term[shared..]);
+        for size in [list.len as usize, list.position_bytes, list.doc_bytes] {
+            varint::put(&mut self.sizes, size as u64);
         }
         term.clone_into(&mut self.previous);
-        self.terms_in_block += 1;
-        if self.terms_in_block == BLOCK_TERMS {
+        if self.heads.len() == BLOCK_TERMS {
             self.end_block(sink);
         }
         sink.drain();
@@ -73,16 +71,21 @@ impl TermWriter {
     }
 
     fn end_block(&mut self, sink: &mut Sink<'_>) {
+        let offset = sink.offset();
+        varint::put(&mut sink.buffer, offset - self.first_list_offset);
+        varint::put_bytes(&mut sink.buffer, self.heads.as_flattened());
+        varint::put_bytes(&mut sink.buffer, &self.suffixes);
+        sink.put(&self.sizes);
         self.index
-            .extend((sink.offset() << 16 | self.block.len() as u64).to_le_bytes());
-        sink.put(&self.block);
-        self.block.clear();
-        self.terms_in_block = 0;
+            .extend((offset << 16 | sink.since(offset).len).to_le_bytes());
+        self.heads.clear();
+        self.suffixes.clear();
+        self.sizes.clear();
     }
 
     /// Writes the index of the blocks.
     pub(crate) fn finish(mut self, sink: &mut Sink<'_>) -> Extent {
-        if self.terms_in_block > 0 {
+        if !self.heads.is_empty() {
             self.end_block(sink);
         }
         let offset = sink.offset();
@@ -91,37 +94,81 @@ impl TermWriter {
     }
 }
 
+/// What is left to read of a block.
+#[derive(Default)]
+struct Block<'a> {
+    heads: &'a [[u8; 2]],
+    /// Runs on to the end of the block.
+    suffixes: &'a [u8],
+    sizes: &'a [u8],
+    /// How many terms have been passed without reading their sizes.
+    unread_sizes: usize,
+    next_list_offset: u64,
+}
+
+impl<'a> Block<'a> {
+    #[inline(always)]
+    fn parse(mut input: &'a [u8], offset: u64) -> Option<Self> {
+        let next_list_offset = offset.checked_sub(varint::take(&mut input)?)?;
+        let heads = varint::take_bytes(&mut input)?.as_chunks().0;
+        let suffix_bytes = usize::try_from(varint::take(&mut input)?).ok()?;
+        let sizes = input
+            .get(suffix_bytes..)
+            .filter(|_| (1..=BLOCK_TERMS).contains(&heads.len()))?;
+        Some(Self {
+            heads,
+            suffixes: input,
+            sizes,
+            unread_sizes: 0,
+            next_list_offset,
+        })
+    }
+
+    /// The next term's shared length, and its suffix with all that follows and its size.
+    #[inline(always)]
+    fn take_term(&mut self) -> Option<(usize, &'a [u8], usize)> {
+        let [shared, len] = self.heads.split_off_first()?.map(usize::from);
+        let padded = self.suffixes;
+        self.suffixes = padded.get(len..).unwrap_or_default();
+        self.unread_sizes += 1;
+        Some((shared, padded, len))
+    }
+
+    /// The last term's list: its offset, its documents, and the size of its two halves.
+    #[inline(always)]
+    fn take_list(&mut self) -> Option<(u64, u32, u64, u64)> {
+        let mut list = None;
+        for _ in 0..std::mem::take(&mut self.unread_sizes) {
+            let len = varint::take_u32(&mut self.sizes)?;
+            let position_bytes = u64::from(varint::take_u32(&mut self.sizes)?);
+            let doc_bytes = u64::from(varint::take_u32(&mut self.sizes)?);
+            list = Some((self.next_list_offset, len, position_bytes, doc_bytes));
+            self.next_list_offset += position_bytes + doc_bytes;
+        }
+        list
+    }
+}
+
 /// Moves forward through a segment's terms. It starts before the first.
 pub(crate) struct TermCursor<'a> {
     chunks: &'a Chunks,
     index: Extent,
     next_block: u64,
-    /// The entries of the current block that are not yet read.
-    rest: &'a [u8],
+    block: Block<'a>,
     term: [u8; 256 + 16],
     term_len: usize,
-    /// How many bytes the term shares with the one before it in its block.
-    shared: usize,
-    list_offset: u64,
-    list_len: u32,
-    position_bytes: u64,
-    doc_bytes: u64,
 }
 
 impl<'a> TermCursor<'a> {
+    #[inline]
     pub(crate) fn new(chunks: &'a Chunks, index: Extent) -> Self {
         Self {
             chunks,
             index,
             next_block: 0,
-            rest: &[],
+            block: Block::default(),
             term: [0; _],
             term_len: 0,
-            shared: 0,
-            list_offset: 0,
-            list_len: 0,
-            position_bytes: 0,
-            doc_bytes: 0,
         }
     }
 
@@ -130,25 +177,28 @@ impl<'a> TermCursor<'a> {
         &self.term[..self.term_len]
     }
 
+    /// The current term's list. It can be taken once.
     #[inline]
-    pub(crate) fn postings(&self, with_positions: bool) -> Result<Postings<'a>> {
-        let docs_offset = self.list_offset.saturating_add(self.position_bytes);
+    pub(crate) fn take_postings(&mut self, with_positions: bool) -> Result<Postings<'a>> {
+        let (offset, len, position_bytes, doc_bytes) =
+            self.block.take_list().ok_or_else(|| self.corrupt())?;
         let positions = match with_positions {
-            true => self
-                .chunks
-                .read(self.list_offset, self.position_bytes, "positions")?,
+            true => self.chunks.read(offset, position_bytes, "positions")?,
             false => &[],
         };
+        let key = offset + position_bytes;
+        let docs = Cow::Borrowed(self.chunks.read(key, doc_bytes, "postings")?);
         Ok(Postings {
-            len: self.list_len,
-            docs: Cow::Borrowed(self.chunks.read(docs_offset, self.doc_bytes, "postings")?),
+            len,
+            docs,
             positions: Cow::Borrowed(positions),
-            key: docs_offset,
+            key,
         })
     }
 
-    pub(crate) fn corrupt_list(&self) -> crate::Error {
-        self.chunks.corrupt(self.list_offset, "postings")
+    #[cold]
+    pub(crate) fn corrupt(&self) -> crate::Error {
+        self.chunks.corrupt(self.block.next_list_offset, PART)
     }
 
     #[inline(always)]
@@ -170,44 +220,57 @@ impl<'a> TermCursor<'a> {
         ))
     }
 
-    /// Moves to the next term, if there is one.
-    #[inline(always)]
-    pub(crate) fn advance(&mut self) -> Result<bool> {
-        if self.rest.is_empty() {
-            if self.next_block >= self.blocks() {
-                return Ok(false);
-            }
-            self.rest = self.chunks.extent(self.record(self.next_block)?.1, PART)?;
-            self.next_block += 1;
-            self.list_offset = varint::take(&mut self.rest).unwrap_or(u64::MAX);
-            (self.position_bytes, self.doc_bytes, self.term_len) = (0, 0, 0);
-        }
-        match self.read_entry() {
-            Some(()) => Ok(true),
-            None => Err(self.chunks.corrupt(self.list_offset, PART)),
-        }
+    #[inline]
+    fn read_block(&self, place: Extent) -> Result<Block<'a>> {
+        Block::parse(self.chunks.extent(place, PART)?, place.offset)
+            .ok_or_else(|| self.chunks.corrupt(place.offset, PART))
     }
 
     #[inline(always)]
-    fn read_entry(&mut self) -> Option<()> {
-        let [shared, suffix_len] = varint::take_array(&mut self.rest)?.map(usize::from);
-        if shared > self.term_len || shared + suffix_len > 255 {
-            return None;
+    fn take_term(&mut self) -> Result<Option<(usize, &'a [u8], usize)>> {
+        if self.block.heads.is_empty() && self.next_block < self.blocks() {
+            self.block = self.read_block(self.record(self.next_block)?.1)?;
+            self.next_block += 1;
         }
-        match self.rest.first_chunk::<16>() {
+        Ok(self.block.take_term())
+    }
+
+    #[inline(always)]
+    fn set_suffix(&mut self, shared: usize, padded: &[u8], len: usize) -> Result<bool> {
+        if shared + len > 255 || len > padded.len() {
+            return Err(self.corrupt());
+        }
+        match padded.first_chunk::<16>() {
             // A copy of fixed size needs no call.
-            Some(padded) if suffix_len <= 16 => self.term[shared..][..16].copy_from_slice(padded),
-            _ => self.term[shared..][..suffix_len].copy_from_slice(self.rest.get(..suffix_len)?),
+            Some(padded) if len <= 16 => self.term[shared..][..16].copy_from_slice(padded),
+            _ => self.term[shared..][..len].copy_from_slice(&padded[..len]),
         }
-        self.rest = self.rest.get(suffix_len..)?;
-        (self.shared, self.term_len) = (shared, shared + suffix_len);
-        self.list_offset = self
-            .list_offset
-            .checked_add(self.position_bytes + self.doc_bytes)?;
-        self.list_len = varint::take_u32(&mut self.rest)?;
-        self.position_bytes = varint::take_u32(&mut self.rest)?.into();
-        self.doc_bytes = varint::take_u32(&mut self.rest)?.into();
-        Some(())
+        self.term_len = shared + len;
+        Ok(true)
+    }
+
+    /// Moves to the next term, if there is one.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self) -> Result<bool> {
+        self.take_term()?
+            .map_or(Ok(false), |(shared, padded, len)| {
+                self.set_suffix(shared, padded, len)
+            })
+    }
+
+    /// Passes the terms of this block that begin with the current term's first `len` bytes, and says
+    /// whether the block has more.
+    #[inline]
+    pub(crate) fn pass_sharing(&mut self, len: usize) -> bool {
+        while self
+            .block
+            .heads
+            .first()
+            .is_some_and(|[shared, _]| usize::from(*shared) >= len)
+        {
+            self.block.take_term();
+        }
+        !self.block.heads.is_empty()
     }
 
     /// Whether a block's first term is at most `target`.
@@ -217,15 +280,12 @@ impl<'a> TermCursor<'a> {
         if prefix != target_prefix {
             return Ok(prefix < target_prefix);
         }
-        let mut entries = self.chunks.extent(place, PART)?;
-        let first = varint::take(&mut entries).and_then(|_| {
-            let [_, len] = varint::take_array(&mut entries)?;
-            entries.get(..len.into())
-        });
-        Ok(first.ok_or_else(|| self.chunks.corrupt(place.offset, PART))? <= target)
+        let first = self.read_block(place)?.take_term();
+        Ok(first.and_then(|(_, padded, len)| padded.get(..len)) <= Some(target))
     }
 
-    /// Moves to the first later term that is at least `target`, if there is one.
+    /// Moves to the first term that is at least `target`, if there is one. The cursor must be at the
+    /// end of a block, or at the start.
     pub(crate) fn seek(&mut self, target: &[u8]) -> Result<bool> {
         let prefix = sort_prefix(target);
         let (mut start, mut end) = (self.next_block, self.blocks());
@@ -240,20 +300,21 @@ impl<'a> TermCursor<'a> {
             step *= 4;
         }
         let after = partition_point(start, end, |block| self.starts_by(block, target, prefix))?;
-        if after > self.next_block {
-            (self.next_block, self.rest) = (after - 1, &[]);
-        }
-        // A term that shares more with the one before than that shared with the target is below
-        // the target too.
-        let mut matched = usize::MAX;
-        while self.advance()? {
-            if self.shared > matched {
+        self.next_block = self.next_block.max(after.saturating_sub(1));
+        // A term that shares more with the one before than that did with the target is below the
+        // target too. Any other term shares its start with the target.
+        let mut matched = 0;
+        while let Some((shared, padded, len)) = self.take_term()? {
+            if shared > matched {
                 continue;
             }
-            matched = shared_len(self.term(), target);
-            if self.term().get(matched).cmp(&target.get(matched)) != Ordering::Less {
-                return Ok(true);
+            let (suffix, wanted) = (padded.get(..len).unwrap_or_default(), &target[shared..]);
+            let common = shared_len(suffix, wanted);
+            if suffix.get(common) >= wanted.get(common) && shared < 256 {
+                self.term[..shared].copy_from_slice(&target[..shared]);
+                return self.set_suffix(shared, padded, len);
             }
+            matched = shared + common;
         }
         Ok(false)
     }

@@ -103,11 +103,11 @@ impl Segment {
         let (mut terms, mut previous, mut buffers) =
             (self.terms(), Vec::new(), BlockBuffers::new());
         while terms.advance()? {
-            let postings = terms.postings(true)?;
+            let postings = terms.take_postings(true)?;
             let list = List::new(&postings, self.documents());
             let is_sound = list.read_all(self.documents(), &mut buffers, |_, _, _| ());
             if !is_sound || terms.term() <= previous.as_slice() {
-                return Err(terms.corrupt_list());
+                return Err(terms.corrupt());
             }
             terms.term().clone_into(&mut previous);
         }

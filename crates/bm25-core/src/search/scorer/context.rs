@@ -117,7 +117,25 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub(super) fn bound(&self, curve: Curve, code: u8) -> f64 {
         curve.base
-            + curve.weight / (1.0 + bound::penalty(code) * self.penalty_scale / curve.largest_count)
+            + curve.weight * curve.largest_count
+                / (curve.largest_count + f64::from(bound::penalty(code)) * self.penalty_scale)
+    }
+
+    /// For each code, more than its [bound](Self::bound) times `scale`, or else 255.
+    #[inline(always)]
+    pub(super) fn quantise_bounds(&self, curve: Curve, scale: f64, codes: &[u8], units: &mut [u8]) {
+        let [base, weight] =
+            [curve.base, curve.weight].map(|score| (score * scale).min(1e30) as f32);
+        let penalty_scale = (self.penalty_scale / curve.largest_count).min(1e30) as f32;
+        for (units, code) in units.iter_mut().zip(codes) {
+            let bound = base + weight / (1.0 + bound::penalty(*code) * penalty_scale);
+            let rounded_up = units_above(bound);
+            *units = if *code == bound::NO_POSTINGS {
+                0
+            } else {
+                rounded_up
+            };
+        }
     }
 
     /// The largest bound code of a block that may reach the floor.
@@ -131,4 +149,11 @@ impl<'a> Context<'a> {
             bound::code_at_most((penalty * curve.largest_count / self.penalty_scale) as f32)
         })
     }
+}
+
+/// A whole number above the value, by more than any rounding in it, or else 255.
+#[inline(always)]
+pub(super) fn units_above(value: f32) -> u8 {
+    // Adding 2^23 rounds to a whole number in the low bits, and vectorises as a cast does not.
+    (if value < 254.0 { value } else { 254.0 } + 0.51 + 8_388_608.0).to_bits() as u8
 }

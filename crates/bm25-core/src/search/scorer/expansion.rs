@@ -131,7 +131,10 @@ dispatched! {
     /// Scores below the floor are left out.
     fn merge(terms: &mut BestTerm<'_>, floor: f64) -> MergedList {
         let (set, mut rank) = (&terms.expanded.docs, 0);
-        let word_ranks = set.words.iter().map(|word| (rank, rank += word.count_ones()).0).collect();
+        let word_ranks = set.words.iter().map(|word| {
+            rank += word.count_ones();
+            rank - word.count_ones()
+        }).collect();
         let docs: Vec<u32> = set.iter().collect();
         let mut list = MergedList { scores: vec![-1.0; docs.len()], docs, word_ranks };
         let mut matches = Matches::new();

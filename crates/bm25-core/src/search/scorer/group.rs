@@ -3,11 +3,15 @@
 //! Candidates come from the first clauses, and are looked up in the later ones, in order. Before each
 //! lookup, a candidate is dropped if the bounds of the remaining clauses cannot lift it to the floor.
 //! A union stops taking candidates at the clause from which the bounds sum to less than the floor.
+//! Where walking the clauses would give many candidates, a [`Sieve`] finds far fewer.
 
-use super::windows::{MATCHED_ONE, Windows};
+use super::sieve::{Rule, Sieve};
 use super::{BoxedScorer, Context, Found, Matches, Scorer, mark_one_by_one};
 use crate::bitmap::Bitmap;
 use crate::simd::dispatched;
+
+/// A candidate's tag counts the clauses that it has matched, above a byte for its index.
+const MATCHED_ONE: u32 = 1 << 8;
 
 pub(crate) struct GroupScorer<'a> {
     documents: u32,
@@ -25,7 +29,7 @@ pub(crate) struct GroupScorer<'a> {
     /// The first clause that still has candidates to give, and whether it has begun to.
     lead: usize,
     has_lead_begun: bool,
-    windows: Option<Box<Windows>>,
+    sieve: Option<Box<Sieve>>,
 }
 
 impl<'a> GroupScorer<'a> {
@@ -51,7 +55,7 @@ impl<'a> GroupScorer<'a> {
             may_repeat,
             lead: 0,
             has_lead_begun: false,
-            windows: None,
+            sieve: None,
         }
     }
 
@@ -65,33 +69,63 @@ impl<'a> GroupScorer<'a> {
         self.bounds_from[..by_count].partition_point(|bound| *bound >= floor)
     }
 
-    /// Walking one clause at a time looks each candidate up in all later ones, which pays while few
-    /// clauses are left to walk, and at the start, to find a floor.
-    fn prefers_windows(&self, floor: f64) -> bool {
-        let leads = self.leads_end(floor) - self.lead;
-        if !self.may_repeat {
-            return leads > 1;
+    /// Whether to sieve the clauses that are left, rather than walk the lead.
+    fn prefers_sieve(&self, end: usize) -> bool {
+        let (lead, later) = (&self.clauses[self.lead], &self.clauses[self.lead + 1..]);
+        if !self.may_repeat && end - self.lead > 1 {
+            return true;
         }
-        let is_first_look = floor <= 0.0 && self.lead < 8 && self.clauses[self.lead].cost() < 4096;
-        leads > 2 && !is_first_look
+        if later.is_empty() || self.required > 0 && lead.as_bitmap().is_none() {
+            return false;
+        }
+        // Costs are in rough nanoseconds.
+        let words = u64::from(self.documents) / 64;
+        let sieving = |clause: &BoxedScorer<'_>| {
+            200 + words / 4
+                + if clause.as_bitmap().is_some() {
+                    words / 2
+                } else {
+                    4 * clause.cost()
+                }
+        };
+        let sieving = sieving(lead) + later.iter().map(sieving).sum::<u64>();
+        let per_posting = 2 + 2 * later.len().min(16) as u64;
+        let walking =
+            |clause: &BoxedScorer<'_>| clause.cost() * per_posting + 30 * later.len() as u64;
+        // A short walk is worth making first, as it raises the floor for the rest.
+        let is_short = self.lead < 16 && walking(lead) * 4 < sieving;
+        let is_last_few = lead.as_bitmap().is_none() && later.len() <= 3;
+        !is_short
+            && !is_last_few
+            && self.clauses[self.lead..end]
+                .iter()
+                .map(walking)
+                .sum::<u64>()
+                > sieving
     }
 
     /// Gives candidates, and the first clause that they have not been scored by.
     fn candidates(&mut self, floor: f64, out: &mut Matches) -> Option<usize> {
         loop {
             let end = self.leads_end(floor);
-            if let Some(windows) = &mut self.windows {
-                return windows.next(&mut self.clauses, end, &self.bounds_from, floor, out);
-            }
             if self.lead >= end {
                 return None;
             }
-            if !self.has_lead_begun && self.prefers_windows(floor) {
-                self.windows = Some(Box::new(Windows::new(
+            if let Some(sieve) = &mut self.sieve {
+                let rule = Rule {
+                    required: self.required,
+                    needed: self.needed,
+                    floor,
+                };
+                return sieve
+                    .next(&mut self.clauses[self.lead..], rule, out)
+                    .then_some(self.lead);
+            }
+            if !self.has_lead_begun && self.prefers_sieve(end) {
+                self.sieve = Some(Box::new(Sieve::new(
                     self.documents,
-                    self.lead,
-                    self.clauses.len(),
-                    self.needed,
+                    &self.clauses[self.lead..],
+                    &self.bounds_from[self.lead + 1..],
                 )));
                 continue;
             }
@@ -110,10 +144,11 @@ dispatched! {
     /// Scores candidates by the clauses from `first` on, and keeps the matches.
     fn refine(group: &mut GroupScorer<'_>, first: usize, floor: f64, matches: &mut Matches) {
         let (mut found, clauses) = (Found::new(), group.clauses.len());
+        let is_led = matches.tags[0] >= MATCHED_ONE;
         for index in first..=clauses {
             matches.retain_from(floor - group.bounds_from[index]);
             let least_matched = (group.needed + index).saturating_sub(clauses);
-            if least_matched > first.min(1).max(group.required.min(index)) {
+            if least_matched > group.required.min(index) && (least_matched > 1 || !is_led) {
                 matches.retain(|_, _, tag| (tag / MATCHED_ONE) as usize >= least_matched);
             }
             let Some(clause) = group.clauses.get_mut(index).filter(|_| matches.len > 0) else {

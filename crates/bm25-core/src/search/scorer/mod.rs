@@ -6,9 +6,9 @@ mod expansion;
 mod group;
 mod matches;
 mod phrase;
+mod sieve;
 mod term;
 mod weighting;
-mod windows;
 
 use crate::bitmap::Bitmap;
 pub(super) use context::{Context, Purpose};
@@ -17,6 +17,7 @@ pub(super) use expansion::{BestTerm, Merged};
 pub(super) use group::GroupScorer;
 pub(super) use matches::{Found, Matches};
 pub(super) use phrase::PhraseScorer;
+use term::BitmapTerm;
 pub(super) use term::TermScorer;
 pub(super) use weighting::Weighting;
 
@@ -37,6 +38,11 @@ pub(super) trait Scorer {
     /// Finds the matches among at most a block of documents, whatever [`next`](Self::next) has
     /// given.
     fn probe(&mut self, docs: &[u32], floor: f64, out: &mut Found);
+
+    /// The term, if this scores one whose list is a bitmap.
+    fn as_bitmap(&self) -> Option<BitmapTerm<'_>> {
+        None
+    }
 
     /// Whether the matches last given may include earlier ones.
     fn may_repeat(&self) -> bool {

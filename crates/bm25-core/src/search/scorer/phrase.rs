@@ -5,7 +5,8 @@
 
 use super::context::{Context, Curve, Purpose};
 use super::{Found, Matches, Scorer, Weighting};
-use crate::postings::{BLOCK, Cursor, List, Located};
+use crate::bitmap::spill_word;
+use crate::postings::{BLOCK, Cursor, List, Located, Positions};
 use crate::simd::dispatched;
 
 pub(crate) struct PhraseScorer<'a> {
@@ -17,16 +18,26 @@ pub(crate) struct PhraseScorer<'a> {
     slop: u32,
     curve: Curve,
     weighting: Weighting,
-    next_block: usize,
+    /// The rarest word's next block or, if its list is a bitmap, next word.
+    progress: usize,
     /// For each start that can still match: its position, and that of the last word so far.
     runs: Vec<(u32, u32)>,
 }
 
 struct Word<'a> {
     leaf: usize,
+    /// Where it first comes in the phrase.
+    offset: u32,
     cursor: Cursor<'a>,
     /// By the tag of the document.
     ranks: [u32; BLOCK],
+}
+
+impl<'a> Word<'a> {
+    #[inline(always)]
+    fn positions(&self, tag: usize) -> Positions<'a> {
+        self.cursor.list.positions(self.ranks[tag])
+    }
 }
 
 impl<'a> PhraseScorer<'a> {
@@ -41,9 +52,10 @@ impl<'a> PhraseScorer<'a> {
         let mut distinct: Vec<_> = phrase.iter().collect();
         distinct.sort_unstable_by_key(|(leaf, list)| (list.len(), *leaf));
         distinct.dedup_by_key(|(leaf, _)| *leaf);
-        let words: Vec<_> = (distinct.into_iter())
+        let mut words: Vec<_> = (distinct.into_iter())
             .map(|&(leaf, list)| Word {
                 leaf,
+                offset: 0,
                 cursor: Cursor::new(list),
                 ranks: [0; _],
             })
@@ -51,7 +63,10 @@ impl<'a> PhraseScorer<'a> {
         let index_of = |(leaf, list): &(usize, List<'_>)| {
             words.partition_point(|word| (word.cursor.list.len(), word.leaf) < (list.len(), *leaf))
         };
-        let sequence = phrase.iter().map(index_of).collect();
+        let sequence: Vec<usize> = phrase.iter().map(index_of).collect();
+        for (offset, word) in sequence.iter().enumerate().rev() {
+            words[*word].offset = offset as u32;
+        }
         let curve = Curve {
             base: 0.0,
             weight,
@@ -64,7 +79,7 @@ impl<'a> PhraseScorer<'a> {
             slop,
             curve,
             weighting,
-            next_block: 0,
+            progress: 0,
             runs: Vec::new(),
         }
     }
@@ -107,6 +122,7 @@ impl<'a> PhraseScorer<'a> {
             );
             matches.retain_from(floor);
         }
+        self.retain_aligned(matches);
         for index in 0..matches.len {
             let doc = matches.docs[index];
             let tf = self.frequency(doc, matches.tags[index] as usize % BLOCK);
@@ -120,6 +136,89 @@ impl<'a> PhraseScorer<'a> {
             };
         }
         matches.retain(|_, score, _| score >= floor.max(0.0));
+    }
+
+    /// Drops most documents whose words are not in place, by their positions modulo 64.
+    #[inline(always)]
+    fn retain_aligned(&self, matches: &mut Matches) {
+        if self.slop >= 16 || matches.len == 0 {
+            return;
+        }
+        let mut starts = [u64::MAX; BLOCK];
+        for (index, word) in self.words.iter().enumerate() {
+            for tag in &matches.tags[..matches.len] {
+                let tag = *tag as usize % BLOCK;
+                let unshifted = word.positions(tag).sketch().rotate_right(word.offset);
+                starts[tag] &=
+                    (1..=self.slop).fold(unshifted, |all, gap| all | unshifted.rotate_right(gap));
+            }
+            if index > 0 {
+                matches.retain(|_, _, tag| starts[tag as usize % BLOCK] != 0);
+            }
+        }
+    }
+
+    /// Gives the next documents that have every word, when all of the lists are bitmaps.
+    #[inline(always)]
+    fn next_from_bitmaps(&mut self, code: u8, out: &mut Matches) -> bool {
+        out.len = 0;
+        // A word of the bitmap can add 64 documents.
+        while out.len <= BLOCK - 64 && self.progress < self.words[0].cursor.list.words.len() {
+            let mut common = u64::MAX;
+            for Word { cursor, .. } in &self.words {
+                let is_in_reach = cursor
+                    .list
+                    .word_bounds
+                    .get(self.progress)
+                    .is_some_and(|bound| *bound <= code);
+                let word = cursor
+                    .list
+                    .words
+                    .get(self.progress)
+                    .map_or(0, |word| u64::from_le_bytes(*word));
+                common &= word * u64::from(is_in_reach);
+            }
+            if common != 0 {
+                out.len += spill_word(common, self.progress as u32 * 64, &mut out.docs[out.len..]);
+            }
+            self.progress += 1;
+        }
+        let has_any = out.len > 0;
+        out.number_tags(0);
+        self.intersect(0, out);
+        has_any
+    }
+
+    /// Gives the documents of the rarest word's next block that have every word.
+    #[inline(always)]
+    fn next_from_block(&mut self, code: u8, floor: f64, out: &mut Matches) -> bool {
+        let Word {
+            cursor: Cursor { list, .. },
+            ranks,
+            ..
+        } = &mut self.words[0];
+        let Some(block) = list.next_block_within(self.progress, code) else {
+            return false;
+        };
+        self.progress = block + 1;
+        out.len = list.decode_docs(block, &mut out.docs);
+        out.number_tags(0);
+        for (index, rank) in ranks.iter_mut().enumerate() {
+            *rank = (block * BLOCK + index) as u32;
+        }
+        if floor > 0.0 {
+            let mut frequencies = [0; BLOCK];
+            list.decode_frequencies(block, &mut frequencies);
+            self.context.score_block(
+                self.curve,
+                &out.docs[..out.len],
+                &frequencies,
+                &mut out.scores,
+            );
+            out.retain_from(floor);
+        }
+        self.intersect(1, out);
+        true
     }
 
     #[inline(always)]
@@ -149,19 +248,13 @@ impl<'a> PhraseScorer<'a> {
     /// farther one.
     #[inline(always)]
     fn find_runs(&mut self, tag: usize) {
-        let positions = |word: usize| {
-            self.words[word]
-                .cursor
-                .list
-                .positions(self.words[word].ranks[tag])
-        };
         self.runs.clear();
-        for start in positions(self.sequence[0]) {
+        for start in self.words[self.sequence[0]].positions(tag) {
             self.runs.push((start, start));
         }
         for (offset, word) in self.sequence.iter().enumerate().skip(1) {
             let longest = self.slop.saturating_add(offset as u32);
-            let (mut later, mut kept) = (positions(*word), 0);
+            let (mut later, mut kept) = (self.words[*word].positions(tag), 0);
             let mut position = 0;
             'runs: for index in 0..self.runs.len() {
                 let (start, last) = self.runs[index];
@@ -203,31 +296,22 @@ impl Scorer for PhraseScorer<'_> {
 
 dispatched! {
     fn next(phrase: &mut PhraseScorer<'_>, floor: f64, out: &mut Matches) -> bool {
-        let (context, list) = (phrase.context, phrase.words[0].cursor.list);
-        let Some(code) = context.largest_code(phrase.curve, floor) else {
+        let Some(code) = phrase.context.largest_code(phrase.curve, floor) else {
             return false;
         };
-        let mut frequencies = [0; BLOCK];
-        while let Some(block) = list.next_block_within(phrase.next_block, code) {
-            phrase.next_block = block + 1;
-            out.len = list.decode_docs(block, &mut out.docs);
-            out.number_tags(0);
-            for (index, rank) in phrase.words[0].ranks.iter_mut().enumerate() {
-                *rank = (block * BLOCK + index) as u32;
+        loop {
+            let has_more = match phrase.words[0].cursor.list.is_bitmap() {
+                true => phrase.next_from_bitmaps(code, out),
+                false => phrase.next_from_block(code, floor, out),
+            };
+            if !has_more {
+                return false;
             }
-            if floor > 0.0 {
-                list.decode_frequencies(block, &mut frequencies);
-                context.score_block(phrase.curve, &out.docs[..out.len], &frequencies, &mut out.scores);
-                out.retain_from(floor);
-            }
-            phrase.intersect(1, out);
             phrase.finish(out, floor);
             if out.len > 0 {
                 return true;
             }
         }
-        phrase.next_block = list.blocks();
-        false
     }
 }
 

@@ -14,6 +14,14 @@ pub(crate) struct TermScorer<'a> {
     next_block: usize,
 }
 
+/// A term whose documents, and bounds on their scores, can be read 64 at a time.
+pub(crate) struct BitmapTerm<'a> {
+    pub(super) words: &'a [[u8; 8]],
+    pub(super) word_bounds: &'a [u8],
+    pub(super) context: &'a Context<'a>,
+    pub(super) curve: Curve,
+}
+
 impl<'a> TermScorer<'a> {
     pub(crate) fn new(
         context: &'a Context<'a>,
@@ -72,6 +80,18 @@ impl Scorer for TermScorer<'_> {
         probe(self, docs, out);
     }
 
+    fn as_bitmap(&self) -> Option<BitmapTerm<'_>> {
+        let List {
+            words, word_bounds, ..
+        } = self.cursor.list;
+        (!words.is_empty()).then_some(BitmapTerm {
+            words,
+            word_bounds,
+            context: self.context,
+            curve: self.curve,
+        })
+    }
+
     fn prefers_marking(&self) -> bool {
         self.cursor.list.is_bitmap() && self.weighting.is_uniform()
     }
@@ -123,19 +143,22 @@ dispatched! {
 dispatched! {
     fn probe(term: &mut TermScorer<'_>, docs: &[u32], out: &mut Found) {
         let mut located = Located::new();
-        term.cursor.locate(docs, &mut located);
+        match term.needs_scores() {
+            true => term.cursor.locate(docs, &mut located),
+            false => term.cursor.find(docs, &mut located),
+        }
         (out.len, out.slots) = (located.len, located.slots);
-        if !term.needs_scores() {
+        if out.len == 0 || !term.needs_scores() {
             return out.scores[..out.len].fill(0.0);
         }
         let hits = located.slots.iter().zip(&located.ranks).take(located.len);
         let (context, list) = (term.context, &term.cursor.list);
         if term.weighting.is_uniform() {
-            for ((slot, rank), score) in hits.zip(&mut out.scores) {
-                let tf = term.curve.largest_count * f64::from(list.frequency(*rank));
-                *score = context.score(term.curve, tf, context.lengths.get(docs[usize::from(*slot)]));
+            let (mut found, mut frequencies) = ([0; BLOCK], [0; BLOCK]);
+            for ((slot, rank), (doc, tf)) in hits.zip(found.iter_mut().zip(&mut frequencies)) {
+                (*doc, *tf) = (docs[usize::from(*slot)], list.frequency(*rank));
             }
-            return;
+            return context.score_block(term.curve, &found[..out.len], &frequencies, &mut out.scores);
         }
         out.len = 0;
         for (slot, rank) in hits {
