@@ -73,6 +73,13 @@ impl Generator {
         if self.one_in(12) {
             return self.pick(&REAL_WORDS).to_owned();
         }
+        if self.one_in(50) {
+            // Long words that differ only at their ends, and words that occur once.
+            return match self.random.bool() {
+                true => "w".repeat(self.pick(&[14, 15, 16, 40, 254])) + self.pick(&["a", "b"]),
+                false => self.random.u32(..).to_string(),
+            };
+        }
         let mut rank = VOCABULARY.powf(self.random.f64()) as usize;
         let mut word = String::new();
         while rank > 0 {

@@ -23,3 +23,8 @@ mod score;
 pub use generate::Generator;
 pub use model::Model;
 pub use request::Request;
+
+// The page lies outside the published crates, so its example is run from here.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/queries.md")]
+struct QueriesPage;

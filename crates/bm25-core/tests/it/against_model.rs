@@ -19,12 +19,20 @@ const EVERY_HIT: usize = usize::MAX;
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
-    Write { changes: usize },
-    Append { documents: usize },
-    RemoveShare { percent: u8 },
+    Write {
+        changes: usize,
+    },
+    Append {
+        documents: usize,
+    },
+    RemoveShare {
+        percent: u8,
+    },
     Freeze,
     StartMerge,
     FinishMerges,
+    /// A merge whose inputs have removals from before it began, and from while it ran.
+    MergeAmidRemovals,
     Compact,
     Reopen,
     Check,
@@ -39,6 +47,7 @@ fn steps(largest_write: usize) -> impl Strategy<Value = Vec<Step>> {
         3 => Just(Step::Freeze),
         3 => Just(Step::StartMerge),
         2 => Just(Step::FinishMerges),
+        1 => Just(Step::MergeAmidRemovals),
         1 => Just(Step::Compact),
         1 => Just(Step::Reopen),
         1 => Just(Step::Check),
@@ -112,6 +121,50 @@ fn lengths_and_frequencies_past_sixteen_bits_agree() {
     });
 }
 
+#[test]
+fn an_index_that_merges_by_itself_agrees_on_a_large_vocabulary() {
+    let (mut index, mut model) = (Index::new(), Model::default());
+    let text = |id: u64, words: u64| {
+        (0..words)
+            .map(|n| format!("w{} ", id * 500 + n))
+            .collect::<String>()
+    };
+    // The first document has more distinct words than any table starts with room for.
+    for id in 0..60 {
+        let words = if id == 0 { 70_000 } else { 4000 };
+        let change = Change::Add((id % 50 + id.min(1)).into(), text(id, words).into());
+        model.apply(&change);
+        index.write(&[change]).unwrap();
+    }
+    for word in (0..70_000).step_by(997) {
+        let request = Request::from(format!("w{word}").as_str());
+        model.assert_hits(
+            &request,
+            0,
+            10,
+            &index.search(request.search(), 10).unwrap(),
+        );
+    }
+}
+
+#[test]
+fn a_search_that_is_written_out_and_read_back_ranks_the_same() {
+    let (mut generator, mut model) = (Generator::new(4, 50), Model::default());
+    (0..50).for_each(|_| model.apply(&generator.change()));
+    for _ in 0..500 {
+        let request = generator.request();
+        let read_back = Request {
+            query: request.query.to_string().parse().unwrap(),
+            filter: request
+                .filter
+                .as_ref()
+                .map(|filter| filter.to_string().parse().unwrap()),
+            ..request.clone()
+        };
+        assert_eq!(model.rank(&read_back), model.rank(&request), "{request:?}");
+    }
+}
+
 struct Run {
     generator: Generator,
     history: History,
@@ -169,6 +222,18 @@ impl Run {
             Step::Freeze => history.freeze(),
             Step::StartMerge => history.start_merge(|| generator.random.u8(..3) > 0),
             Step::FinishMerges => history.finish_merges(),
+            Step::MergeAmidRemovals => {
+                let remove = Step::RemoveShare { percent: 10 };
+                for step in [
+                    Step::Freeze,
+                    remove,
+                    Step::StartMerge,
+                    remove,
+                    Step::FinishMerges,
+                ] {
+                    self.step(step);
+                }
+            }
             Step::Compact => history.compact(),
             Step::Reopen => history.reopen(),
             Step::Check => self.check(),

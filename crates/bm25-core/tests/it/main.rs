@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used)]
 
 mod against_model;
+mod bad_searches;
 mod filter_syntax;
 mod history;
 mod query_syntax;
