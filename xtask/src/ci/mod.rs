@@ -5,7 +5,7 @@ mod layering;
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
@@ -143,25 +143,23 @@ fn tests_behind_features(shell: &Shell) -> Result<()> {
 }
 
 fn minimum_rust(shell: &Shell) -> Result<()> {
-    for package in Metadata::read(shell)?.published() {
-        let name = &package.name;
-        let minimum = package
-            .rust_version
-            .as_ref()
-            .with_context(|| format!("{name} has no rust-version"))?;
-        let toolchain = format!("{minimum}.0");
-        let active = cmd!(shell, "rustc --version").read()?;
-        let cargo = if active.split(' ').nth(1) == Some(&toolchain) {
-            cmd!(shell, "cargo")
-        } else {
-            cmd!(shell, "rustup run {toolchain} cargo")
-        };
-        cargo
-            .args(["check", "--all-features", "-p", name])
-            .run()
-            .with_context(|| {
-                format!("{name} must build after `rustup toolchain install {toolchain}`")
-            })?;
-    }
-    Ok(())
+    let metadata = Metadata::read(shell)?;
+    let declared: BTreeSet<_> = metadata
+        .published()
+        .map(|it| it.rust_version.as_deref())
+        .collect();
+    let [Some(minimum)] = Vec::from_iter(declared)[..] else {
+        bail!("every published crate must inherit the workspace's rust-version");
+    };
+    let toolchain = format!("{minimum}.0");
+    let active = cmd!(shell, "rustc --version").read()?;
+    let cargo = if active.split(' ').nth(1) == Some(&toolchain) {
+        cmd!(shell, "cargo")
+    } else {
+        cmd!(shell, "rustup run {toolchain} cargo")
+    };
+    cargo
+        .args(["check", "--workspace", "--all-features"])
+        .run()
+        .with_context(|| format!("it must build after `rustup toolchain install {toolchain}`"))
 }
