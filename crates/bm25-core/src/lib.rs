@@ -1,4 +1,4 @@
-//! An in-memory BM25 full-text index with exact scores.
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 mod analysis;
