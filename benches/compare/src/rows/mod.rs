@@ -5,6 +5,7 @@ pub mod crash;
 mod dependencies;
 mod features;
 mod live;
+mod log;
 mod open;
 mod search;
 mod workload;
@@ -29,6 +30,7 @@ const GROUPS: &[Group] = &[
     bulk::GROUP,
     open::GROUP,
     crash::GROUP,
+    log::GROUP,
     dependencies::GROUP,
 ];
 
