@@ -5,6 +5,7 @@
 mod ci;
 mod corpus;
 mod forward;
+mod fuzz;
 mod release;
 mod workspace;
 
@@ -20,10 +21,14 @@ enum Task {
     Ci(ci::Args),
     /// Make a benchmark corpus from Debian's dict-gcide and dict-wn
     Corpus(corpus::Args),
+    /// Build the fuzz targets and run each for a while
+    Fuzz(fuzz::Args),
     /// Print nDCG@10 for judged collections in BEIR layout
     Relevance(forward::Args),
     /// Check, version, package and tag a release (a dry run unless told otherwise)
     Release(release::Args),
+    /// Crash the index at every I/O step of random workloads
+    Simulate(forward::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -31,7 +36,9 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(args) => forward::run("benches/compare", &args),
         Task::Ci(args) => ci::run(&args),
         Task::Corpus(args) => corpus::run(&args),
+        Task::Fuzz(args) => fuzz::run(&args),
         Task::Relevance(args) => forward::run("xtask/relevance", &args),
         Task::Release(args) => release::run(&args),
+        Task::Simulate(args) => forward::run("xtask/simulate", &args),
     }
 }
