@@ -1,0 +1,7 @@
+//! Sequences of writes, checkpoints, reopenings and disk faults, with a crash at every I/O step,
+//! against the simulator's model.
+#![no_main]
+
+use simulate::{Plan, Totals};
+
+libfuzzer_sys::fuzz_target!(|plan: Plan| simulate::run(&plan, &mut Totals::default()).unwrap());
