@@ -54,3 +54,55 @@ impl FieldNames {
         number
     }
 }
+
+/// Where each document has the field that holds the most words of a segment.
+///
+/// A term's occurrences outside that field get a second, short list. With it a search can weigh
+/// fields, or keep to a small one, without reading positions.
+pub(crate) struct MajorField {
+    pub(crate) field: u32,
+    /// For each document, where its runs end.
+    ends: Vec<u32>,
+    runs: Vec<std::ops::Range<u32>>,
+}
+
+impl MajorField {
+    pub(crate) fn new(field: u32) -> Self {
+        Self {
+            field,
+            ends: vec![0],
+            runs: Vec::new(),
+        }
+    }
+
+    pub(crate) fn push_document(&mut self, spans: impl Iterator<Item = FieldSpan>) {
+        let mut start = 0u32;
+        for span in spans {
+            let end = start.saturating_add(span.length);
+            if span.field == self.field {
+                self.runs.push(start..end);
+            }
+            start = end;
+        }
+        self.ends.push(self.runs.len() as u32);
+    }
+
+    /// How many of a document's positions, given as deltas, lie in other fields.
+    #[inline(always)]
+    pub(crate) fn count_outside(&self, doc: u32, deltas: &[u32]) -> u32 {
+        let runs = match self.ends.get(doc as usize..doc as usize + 2) {
+            Some(&[start, end]) => &self.runs[start as usize..end as usize],
+            _ => &[],
+        };
+        let (mut position, mut outside) = (0u32, 0);
+        for delta in deltas {
+            position = position.wrapping_add(*delta);
+            let run = match runs {
+                [only] => Some(only),
+                _ => runs.get(runs.partition_point(|run| run.end <= position)),
+            };
+            outside += u32::from(!run.is_some_and(|run| run.contains(&position)));
+        }
+        outside
+    }
+}

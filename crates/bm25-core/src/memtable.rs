@@ -169,7 +169,7 @@ impl Memtable {
         }
         occurrences.reverse();
         let lengths = &inverted.lengths.short[..self.documents as usize];
-        let mut encoder = Encoder::new(lengths, Reference::new(self.documents, self.tokens));
+        let mut encoder = Encoder::new(lengths, Reference::new(self.documents, self.tokens), None);
         encoder.push_occurrences(&occurrences);
         let mut positions = Vec::with_capacity(2 * occurrences.len() + 32);
         let list = encoder.finish(&mut positions)?;
@@ -178,6 +178,7 @@ impl Memtable {
             len: list.len,
             docs,
             positions: positions.into(),
+            minor: Default::default(),
             key: term.into(),
         }))
     }
@@ -247,6 +248,10 @@ impl Source for Memtable {
 
     fn has_field_spans(&self) -> bool {
         self.has_field_spans
+    }
+
+    fn major_field(&self) -> Option<usize> {
+        None
     }
 
     fn field_spans(&self, doc: u32) -> Result<&[u8]> {

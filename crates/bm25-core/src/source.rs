@@ -34,6 +34,8 @@ pub(crate) trait Source {
     fn field_names(&self) -> Result<Vec<String>>;
     /// False only if every document lies in one span of field 0.
     fn has_field_spans(&self) -> bool;
+    /// The field that the minor lists leave out, if there are such lists.
+    fn major_field(&self) -> Option<usize>;
     fn field_spans(&self, doc: u32) -> Result<&[u8]>;
 
     /// The names of the attributes, those of removed documents included.

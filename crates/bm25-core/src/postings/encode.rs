@@ -5,8 +5,9 @@ use bitpacking::{BitPacker, BitPacker4x};
 use super::bound::{NO_POSTINGS, Reference};
 use super::{BLOCK, RANK_WORDS, Widths, bits};
 use crate::bitmap::{self, Bitmap};
+use crate::fields::MajorField;
 use crate::simd::dispatched;
-use crate::{Error, Result};
+use crate::{Error, Result, varint};
 
 /// A term in more than one of this many documents is kept as a bitmap, which is probed without
 /// decoding. Rarer terms would take much more room that way.
@@ -30,6 +31,9 @@ pub(crate) struct Encoder<'a> {
     /// Saturated, which can only loosen a bound.
     lengths: &'a [[u8; 2]],
     reference: Reference,
+    major: Option<&'a MajorField>,
+    minor_docs: Vec<u32>,
+    minor_frequencies: Vec<u32>,
 }
 
 /// The extent of a finished list.
@@ -40,7 +44,11 @@ pub(crate) struct Encoded {
 }
 
 impl<'a> Encoder<'a> {
-    pub(crate) fn new(lengths: &'a [[u8; 2]], reference: Reference) -> Self {
+    pub(crate) fn new(
+        lengths: &'a [[u8; 2]],
+        reference: Reference,
+        major: Option<&'a MajorField>,
+    ) -> Self {
         Self {
             docs: Vec::new(),
             frequencies: Vec::new(),
@@ -52,6 +60,9 @@ impl<'a> Encoder<'a> {
             scratch: [0; _],
             lengths,
             reference,
+            major,
+            minor_docs: Vec::new(),
+            minor_frequencies: Vec::new(),
         }
     }
 
@@ -88,6 +99,9 @@ impl<'a> Encoder<'a> {
     pub(crate) fn finish(&mut self, out: &mut Vec<u8>) -> Result<Encoded> {
         write_position_blocks(self, self.docs.len().div_ceil(BLOCK), out);
         let start = out.len();
+        if self.major.is_some() && !self.docs.is_empty() {
+            self.write_minor_list(out);
+        }
         write_documents(self, out);
         let encoded = Encoded {
             len: self.docs.len() as u32,
@@ -100,6 +114,26 @@ impl<'a> Encoder<'a> {
         let largest = encoded.position_bytes.max(encoded.doc_bytes);
         Error::check_size("one term's size in one segment", largest, u32::MAX as usize)?;
         Ok(encoded)
+    }
+
+    fn write_minor_list(&mut self, out: &mut Vec<u8>) {
+        varint::put(out, self.minor_docs.len() as u64);
+        if !self.minor_docs.is_empty() {
+            self.swap_lists();
+            let (position_blocks, mut list) =
+                (std::mem::take(&mut self.position_blocks), Vec::new());
+            write_documents(self, &mut list);
+            varint::put_bytes(out, &list);
+            self.position_blocks = position_blocks;
+            self.docs.clear();
+            self.frequencies.clear();
+            self.swap_lists();
+        }
+    }
+
+    fn swap_lists(&mut self) {
+        std::mem::swap(&mut self.docs, &mut self.minor_docs);
+        std::mem::swap(&mut self.frequencies, &mut self.minor_frequencies);
     }
 
     /// Sets `codes` to each posting's bound code.
@@ -126,9 +160,9 @@ fn least_code(codes: &[u32]) -> u8 {
 
 dispatched! {
     fn write_position_blocks(encoder: &mut Encoder<'_>, end_block: usize, out: &mut Vec<u8>) {
-        let blocks = encoder.frequencies.chunks(BLOCK).take(end_block);
+        let blocks = encoder.docs.chunks(BLOCK).zip(encoder.frequencies.chunks(BLOCK)).take(end_block);
         let mut written = 0;
-        for frequencies in blocks.skip(encoder.position_blocks.len()) {
+        for (docs, frequencies) in blocks.skip(encoder.position_blocks.len()) {
             let count: usize = frequencies.iter().map(|tf| *tf as usize).sum();
             let deltas = encoder.deltas.get(written..written + count).unwrap_or_default();
             let width = bits::width_of(deltas).max(1);
@@ -136,6 +170,14 @@ dispatched! {
             encoder.position_blocks.push((encoder.position_bytes, width));
             encoder.position_bytes += bits::packed_bytes(deltas.len(), width);
             written += deltas.len();
+            let (Some(major), mut rest) = (encoder.major, deltas) else { continue };
+            for (doc, tf) in docs.iter().zip(frequencies) {
+                let outside = major.count_outside(*doc, rest.split_off(..*tf as usize).unwrap_or_default());
+                if outside > 0 {
+                    encoder.minor_docs.push(*doc);
+                    encoder.minor_frequencies.push(outside);
+                }
+            }
         }
         encoder.deltas.drain(..written);
     }
@@ -146,10 +188,13 @@ dispatched! {
         encoder.find_codes();
         let scratch = &mut encoder.scratch;
         let len = encoder.docs.len();
+        // A minor list has no positions.
+        let mut position_blocks = encoder.position_blocks.iter().copied().chain(std::iter::repeat((0, 0)));
+        if len == 0 {
+            return;
+        }
         if len <= BLOCK {
-            let Some(&(_, position_width)) = encoder.position_blocks.first() else {
-                return;
-            };
+            let (_, position_width) = position_blocks.next().unwrap_or_default();
             let header = out.len();
             out.extend([least_code(&encoder.codes), 0, 0]);
             let frequency_width = write_frequencies(&encoder.frequencies, scratch, out);
@@ -168,7 +213,7 @@ dispatched! {
         }
         let (data, mut previous) = (&mut encoder.block_data, None);
         data.clear();
-        for ((docs, frequencies), &(position_offset, position_width)) in blocks().zip(&encoder.position_blocks) {
+        for ((docs, frequencies), (position_offset, position_width)) in blocks().zip(position_blocks) {
             out.extend((data.len() as u32).to_le_bytes());
             out.extend((position_offset as u32).to_le_bytes());
             let frequency_width = write_frequencies(frequencies, scratch, data);

@@ -62,21 +62,26 @@ impl<'a> List<'a> {
     /// A list too short for its own tables is empty.
     #[inline]
     pub(crate) fn new(postings: &'a Postings<'_>, documents: u32) -> Self {
-        Self::parse(postings, documents).unwrap_or_default()
+        Self::parse(postings.len, &postings.docs, &postings.positions, documents)
+            .unwrap_or_default()
+    }
+
+    /// The occurrences outside the segment's major field.
+    pub(crate) fn minor(postings: &Postings<'a>, documents: u32) -> Self {
+        Self::parse(postings.minor.0, postings.minor.1, &[], documents).unwrap_or_default()
     }
 
     #[inline]
-    fn parse(postings: &'a Postings<'_>, documents: u32) -> Option<Self> {
-        let mut input = &*postings.docs;
+    fn parse(len: u32, mut input: &'a [u8], positions: &'a [u8], documents: u32) -> Option<Self> {
         let bounds = input.split_off(..1)?;
         let mut list = Self {
-            len: postings.len,
+            len,
             bound: bounds[0],
             bounds,
-            positions: &postings.positions,
+            positions,
             ..Self::default()
         };
-        if postings.len as usize <= BLOCK {
+        if len as usize <= BLOCK {
             list.only_widths = Widths(u16::from_le_bytes(take(&mut input, 1)?[0]));
         } else {
             let is_bitmap = *input.split_off_first()? != 0;
@@ -114,11 +119,40 @@ impl<'a> List<'a> {
         self.bound
     }
 
-    /// The first block from `start` on whose bound code is at most `code`.
+    /// The first block from `start` on whose bound code is in a range.
     #[inline(always)]
-    pub(crate) fn next_block_within(&self, start: usize, code: u8) -> Option<usize> {
-        let bounds = self.bounds.get(start..self.blocks())?;
-        Some(start + bounds.iter().position(|bound| *bound <= code)?)
+    pub(crate) fn next_block_within(&self, start: usize, least: u8, greatest: u8) -> Option<usize> {
+        let (bounds, spread) = (
+            self.bounds.get(start..self.blocks())?,
+            greatest.checked_sub(least)?,
+        );
+        let is_within = |bound: &u8| bound.wrapping_sub(least) <= spread;
+        let runs = bounds.as_chunks::<32>().0.iter();
+        let passed = 32
+            * runs
+                .take_while(|run| !run.iter().fold(false, |any, bound| any | is_within(bound)))
+                .count();
+        Some(start + passed + bounds[passed..].iter().position(is_within)?)
+    }
+
+    /// The least code that at least this many blocks are within.
+    #[inline(always)]
+    pub(crate) fn code_of_best(&self, blocks: usize) -> u8 {
+        (0..8).rev().fold(u8::MAX, |code, bit| {
+            let lower = code & !(1 << bit);
+            let count = |run: &[u8]| {
+                usize::from(
+                    run.iter()
+                        .map(|bound| u8::from(*bound <= lower))
+                        .fold(0, u8::wrapping_add),
+                )
+            };
+            if self.bounds.chunks(128).map(count).sum::<usize>() >= blocks {
+                lower
+            } else {
+                code
+            }
+        })
     }
 
     /// The last document of a block, or the largest number if that is not recorded.
@@ -201,6 +235,38 @@ impl<'a> List<'a> {
         let (Block { data, widths, .. }, len) = (self.block(block), self.block_len(block));
         bits::unpack(data, widths.frequency(), len, frequencies);
         frequencies[..len].iter_mut().for_each(|tf| *tf += 1);
+    }
+
+    /// Decodes a block, less any words of a bitmap whose bound code is above `code`. Returns how
+    /// many postings that leaves.
+    #[inline(always)]
+    pub(crate) fn decode_within(
+        &self,
+        block: usize,
+        code: u8,
+        docs: &mut DocBuffer,
+        frequencies: &mut [u32; BLOCK],
+    ) -> usize {
+        self.decode_frequencies(block, frequencies);
+        let start = self.block_start(block);
+        let words = start as usize / 64..self.last_doc(block) as usize / 64 + 1;
+        let bounds = self.word_bounds.get(words.clone()).unwrap_or_default();
+        if 3 * bounds.iter().filter(|bound| **bound <= code).count() >= bounds.len() {
+            return self.decode_docs(block, docs);
+        }
+        let (mut len, mut index, block_len) = (0, 0, self.block_len(block));
+        let mut mask = u64::MAX << (start % 64);
+        for ((number, bound), word) in words.clone().zip(bounds).zip(&self.words[words]) {
+            let word = u64::from_le_bytes(*word) & std::mem::replace(&mut mask, u64::MAX);
+            let count = (word.count_ones() as usize).min(block_len - index);
+            if *bound <= code {
+                spill_word(word, number as u32 * 64, &mut docs[len..]);
+                frequencies.copy_within(index..index + count, len);
+                len += count;
+            }
+            index += count;
+        }
+        len
     }
 
     /// Gives each block's documents, frequencies and position deltas. Stops with false at the first

@@ -33,6 +33,9 @@ pub(crate) struct Postings<'a> {
     pub(crate) docs: Cow<'a, [u8]>,
     /// Empty unless they were asked for.
     pub(crate) positions: Cow<'a, [u8]>,
+    /// The documents that have the term outside the segment's [major field](crate::fields::MajorField),
+    /// and how often: their number, and a list without positions.
+    pub(crate) minor: (u32, &'a [u8]),
     /// Tells the list from the others of its segment.
     pub(crate) key: u64,
 }

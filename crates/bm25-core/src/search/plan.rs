@@ -120,7 +120,6 @@ impl<'a> Builder<'a> {
     pub(super) fn scorer(&self, node: &Node, order: Order) -> Result<Option<BoxedScorer<'a>>> {
         let context = self.context;
         Ok(match node {
-            Node::Word { leaf, .. } if matches!(self.leaves[*leaf], Opened::Absent) => None,
             Node::Word { leaf, scope } => self.weighting(scope)?.and_then(|weighting| {
                 let weight = self.weights.of(node);
                 let scorer: BoxedScorer<'a> = match &self.leaves[*leaf] {
@@ -132,13 +131,10 @@ impl<'a> Builder<'a> {
                             Box::new(Merged::new(best))
                         }
                     }
-                    _ => Box::new(TermScorer::new(
-                        context,
-                        self.list(*leaf)?,
-                        0.0,
-                        weight,
-                        weighting,
-                    )),
+                    Opened::Term(postings) => {
+                        Box::new(TermScorer::new(context, postings, 0.0, weight, weighting))
+                    }
+                    Opened::Absent => return None,
                 };
                 Some(scorer)
             }),
@@ -179,6 +175,7 @@ impl<'a> Builder<'a> {
         let names = self.context.field_names()?;
         Ok(Weighting::by_field(
             names.iter().map(|name| fields.of(name).into()).collect(),
+            self.context.major_field(),
         ))
     }
 

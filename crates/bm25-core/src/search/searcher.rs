@@ -54,6 +54,7 @@ impl<'a> Searcher<'a> {
                     }
                     return Ok(());
                 }
+                scorer.allow_any_order();
                 while scorer.next(collector.floor(), &mut matches) {
                     admission.retain(&mut matches)?;
                     collector.add(index, &matches, scorer.may_repeat())?;

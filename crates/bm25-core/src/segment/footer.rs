@@ -18,6 +18,7 @@ pub(crate) struct Footer {
     pub(crate) table_checksum: u64,
     pub(crate) documents: u64,
     pub(crate) tokens: u64,
+    pub(crate) major_field: u64,
     pub(crate) lengths: Extent,
     pub(crate) long_lengths: Extent,
     pub(crate) term_index: Extent,
@@ -52,6 +53,7 @@ impl Footer {
             &mut self.table_checksum,
             &mut self.documents,
             &mut self.tokens,
+            &mut self.major_field,
         ]);
         for extent in [
             &mut self.lengths,

@@ -17,13 +17,23 @@ pub(super) fn write<'a>(
     each: impl Fn(&mut dyn FnMut(IdRef<'a>)) -> Result<()>,
     order: impl FnOnce() -> Result<Vec<u32>>,
 ) -> Result<()> {
-    let (mut previous, mut are_ascending, mut are_numbers) = (None, true, true);
+    let (mut first, mut last, mut are_ascending, mut are_numbers) = (None, None, true, true);
     each(&mut |id| {
-        are_ascending &= previous < Some(id);
+        are_ascending &= last < Some(id);
         are_numbers &= matches!(id, IdRef::Number(_));
-        previous = Some(id);
+        (first, last) = (first.or(Some(id)), Some(id));
     })?;
-    if are_numbers {
+    if let (Some(IdRef::Number(first)), Some(IdRef::Number(last))) = (first, last)
+        && are_ascending
+        && last - first == footer.documents - 1
+    {
+        footer.number_ids = Column {
+            offset: 0,
+            len: footer.documents,
+            least: first,
+            greatest: first,
+        };
+    } else if are_numbers {
         footer.number_ids = Column::write(sink, |emit| {
             each(&mut |id| {
                 if let IdRef::Number(number) = id {
@@ -63,19 +73,17 @@ pub(crate) struct Ids<'a> {
 }
 
 impl<'a> Ids<'a> {
-    /// Whether the ids count up by one, as a database's keys often do. Then none need be read.
+    /// Whether the ids count up by one, as a database's keys often do. Then only the first is stored.
     #[inline(always)]
     fn are_consecutive(&self) -> bool {
-        let numbers = &self.footer.number_ids;
-        self.footer.id_order.len == 0
-            && numbers.greatest.checked_sub(numbers.least) == Some(numbers.len.wrapping_sub(1))
+        self.footer.number_ids.greatest == self.footer.number_ids.least
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, doc: u32) -> Result<IdRef<'a>> {
         let (numbers, doc) = (&self.footer.number_ids, u64::from(doc));
         if self.are_consecutive() && doc < numbers.len {
-            return Ok(IdRef::Number(numbers.least + doc));
+            return Ok(IdRef::Number(numbers.least.wrapping_add(doc)));
         }
         if numbers.len > 0 {
             return numbers.get(self.chunks, doc, PART).map(IdRef::Number);
@@ -117,13 +125,13 @@ impl<'a> Ids<'a> {
         let (numbers, documents) = (&self.footer.number_ids, self.footer.documents);
         let rank = match id {
             IdRef::Text(_) if numbers.len > 0 => return Ok(None),
+            IdRef::Number(number) if numbers.len > 0 && self.are_consecutive() => {
+                number.wrapping_sub(numbers.least)
+            }
             IdRef::Number(number)
                 if numbers.len > 0 && !(numbers.least..=numbers.greatest).contains(&number) =>
             {
                 return Ok(None);
-            }
-            IdRef::Number(number) if numbers.len > 0 && self.are_consecutive() => {
-                number - numbers.least
             }
             _ => partition_point(0, documents, |rank| Ok(self.get(self.by_rank(rank)?)? < id))?,
         };

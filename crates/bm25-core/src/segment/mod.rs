@@ -4,6 +4,7 @@ pub(crate) mod attributes;
 pub(crate) mod chunks;
 mod footer;
 pub(crate) mod ids;
+mod recent;
 mod source;
 pub(crate) mod store;
 mod tables;
@@ -20,6 +21,7 @@ use attributes::Attributes;
 use chunks::{Chunks, Sink};
 use footer::Footer;
 use ids::Ids;
+use recent::RecentBlocks;
 use store::Store;
 use terms::TermCursor;
 pub use verify::LostDocument;
@@ -38,6 +40,7 @@ struct Shared {
     checksum: u32,
     size_bytes: u64,
     is_in_memory: bool,
+    recent: RecentBlocks,
 }
 
 impl Segment {
@@ -59,6 +62,7 @@ impl Segment {
             checksum,
             size_bytes,
             is_in_memory,
+            recent: RecentBlocks::default(),
         })))
     }
 
@@ -113,11 +117,16 @@ impl Segment {
             chunks: &self.0.chunks,
             index: self.0.footer.store_index,
             documents: self.documents(),
+            recent: &self.0.recent,
         }
     }
 
     pub(crate) fn terms(&self) -> TermCursor<'_> {
-        TermCursor::new(&self.0.chunks, self.0.footer.term_index)
+        TermCursor::new(
+            &self.0.chunks,
+            self.0.footer.term_index,
+            !self.0.footer.field_spans.is_blank(),
+        )
     }
 
     pub(crate) fn corrupt_fields(&self) -> crate::Error {

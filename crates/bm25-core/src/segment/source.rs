@@ -96,6 +96,11 @@ impl Source for Segment {
         !self.0.footer.field_spans.is_blank()
     }
 
+    fn major_field(&self) -> Option<usize> {
+        self.has_field_spans()
+            .then_some(self.0.footer.major_field as usize)
+    }
+
     fn field_spans(&self, doc: u32) -> Result<&[u8]> {
         self.0
             .footer

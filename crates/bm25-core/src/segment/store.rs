@@ -1,11 +1,12 @@
 //! Stored documents, in LZ4 blocks.
 
 use super::chunks::{Chunks, Extent, Sink};
+use super::recent::RecentBlocks;
 use super::tables::partition_point;
 use crate::{Document, Result, limits, varint};
 
 /// A block ends with the document that takes it to this size.
-const BLOCK_BYTES: usize = 16 << 10;
+const BLOCK_BYTES: usize = 24 << 10;
 /// A block's record in the index: its first document, its unpacked size and its offset. One more
 /// record ends the index.
 const RECORD_BYTES: usize = 16;
@@ -72,6 +73,7 @@ pub(crate) struct Store<'a> {
     pub(super) chunks: &'a Chunks,
     pub(super) index: Extent,
     pub(super) documents: u32,
+    pub(super) recent: &'a RecentBlocks,
 }
 
 pub(crate) struct StoredBlock<'a> {
@@ -119,14 +121,14 @@ impl<'a> Store<'a> {
 
     pub(crate) fn get(&self, doc: u32) -> Result<Document> {
         let block = self.block_of(doc)?;
-        let mut found = Document::new();
-        block.each(|number, bytes| {
-            if number == doc {
-                found = block.parse(bytes)?;
-            }
-            Ok(())
-        })?;
-        Ok(found)
+        let unpacked = self.recent.get_or_unpack(block.offset, || block.unpack())?;
+        let mut rest = unpacked.as_slice();
+        let mut documents = std::iter::from_fn(|| varint::take_bytes(&mut rest));
+        block.parse(
+            documents
+                .nth((doc - block.docs.start) as usize)
+                .ok_or_else(|| block.corrupt())?,
+        )
     }
 }
 
@@ -137,17 +139,26 @@ impl StoredBlock<'_> {
     }
 
     pub(crate) fn each(&self, mut visit: impl FnMut(u32, &[u8]) -> Result<()>) -> Result<()> {
-        let corrupt = || self.chunks.corrupt(self.offset, PART);
-        let unpacked =
-            lz4_flex::block::decompress(self.packed, self.unpacked_bytes).map_err(|_| corrupt())?;
+        let unpacked = self.unpack()?;
         let mut rest = unpacked.as_slice();
         for doc in self.docs.clone() {
-            visit(doc, varint::take_bytes(&mut rest).ok_or_else(corrupt)?)?;
+            visit(
+                doc,
+                varint::take_bytes(&mut rest).ok_or_else(|| self.corrupt())?,
+            )?;
         }
         Ok(())
     }
 
     pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Document> {
-        Document::from_bytes(bytes).map_err(|_| self.chunks.corrupt(self.offset, PART))
+        Document::from_bytes(bytes).map_err(|_| self.corrupt())
+    }
+
+    fn unpack(&self) -> Result<Vec<u8>> {
+        lz4_flex::block::decompress(self.packed, self.unpacked_bytes).map_err(|_| self.corrupt())
+    }
+
+    fn corrupt(&self) -> crate::Error {
+        self.chunks.corrupt(self.offset, PART)
     }
 }

@@ -149,10 +149,18 @@ impl<'a> Block<'a> {
     }
 }
 
+fn take_minor_list<'a>(input: &mut &'a [u8]) -> Option<(u32, &'a [u8])> {
+    match varint::take_u32(input)? {
+        0 => Some((0, &[])),
+        len => Some((len, varint::take_bytes(input)?)),
+    }
+}
+
 /// Moves forward through a segment's terms. It starts before the first.
 pub(crate) struct TermCursor<'a> {
     chunks: &'a Chunks,
     index: Extent,
+    has_minor_lists: bool,
     next_block: u64,
     block: Block<'a>,
     term: [u8; 256 + 16],
@@ -161,10 +169,11 @@ pub(crate) struct TermCursor<'a> {
 
 impl<'a> TermCursor<'a> {
     #[inline]
-    pub(crate) fn new(chunks: &'a Chunks, index: Extent) -> Self {
+    pub(crate) fn new(chunks: &'a Chunks, index: Extent, has_minor_lists: bool) -> Self {
         Self {
             chunks,
             index,
+            has_minor_lists,
             next_block: 0,
             block: Block::default(),
             term: [0; _],
@@ -187,11 +196,16 @@ impl<'a> TermCursor<'a> {
             false => &[],
         };
         let key = offset + position_bytes;
-        let docs = Cow::Borrowed(self.chunks.read(key, doc_bytes, "postings")?);
+        let mut docs = self.chunks.read(key, doc_bytes, "postings")?;
+        let minor = match self.has_minor_lists {
+            true => take_minor_list(&mut docs).ok_or_else(|| self.corrupt())?,
+            false => Default::default(),
+        };
         Ok(Postings {
             len,
-            docs,
+            docs: Cow::Borrowed(docs),
             positions: Cow::Borrowed(positions),
+            minor,
             key,
         })
     }

@@ -8,6 +8,7 @@ use super::ids;
 use super::store::StoreWriter;
 use super::tables::Rows;
 use super::terms::TermWriter;
+use crate::fields::{MajorField, decode_spans};
 use crate::id::IdRef;
 use crate::lengths::Lengths;
 use crate::postings::Encoder;
@@ -70,11 +71,13 @@ pub(crate) fn write(content: &impl Content, sink: &mut Sink<'_>) -> Result<(), M
     content.write_store(&mut store, sink)?;
     footer.store_index = store.finish(sink);
 
+    let major = find_major_field(content, &lengths)?;
+    footer.major_field = major.as_ref().map_or(0, |major| major.field.into());
     let mut terms = TermWriter::default();
     let reference = Reference::new(footer.documents as u32, footer.tokens);
     content.write_terms(
         &mut terms,
-        &mut Encoder::new(&lengths.short, reference),
+        &mut Encoder::new(&lengths.short, reference, major.as_ref()),
         sink,
     )?;
     footer.term_index = terms.finish(sink);
@@ -120,6 +123,28 @@ pub(crate) fn write(content: &impl Content, sink: &mut Sink<'_>) -> Result<(), M
         .encode()
     });
     Ok(sink.check()?)
+}
+
+/// None if every document lies in one span of field 0.
+fn find_major_field(content: &impl Content, lengths: &Lengths<'_>) -> Result<Option<MajorField>> {
+    let (mut tokens, mut has_spans, mut doc) = (vec![0; content.field_names().len()], false, 0);
+    content.field_spans(&mut |row| {
+        decode_spans(row, lengths.get(doc))
+            .for_each(|span| tokens[span.field as usize] += u64::from(span.length));
+        (has_spans, doc) = (has_spans || !row.is_empty(), doc + 1);
+    })?;
+    let Some(field) = (0..tokens.len())
+        .max_by_key(|field| tokens[*field])
+        .filter(|_| has_spans)
+    else {
+        return Ok(None);
+    };
+    let (mut major, mut doc) = (MajorField::new(field as u32), 0);
+    content.field_spans(&mut |row| {
+        major.push_document(decode_spans(row, lengths.get(doc)));
+        doc += 1;
+    })?;
+    Ok(Some(major))
 }
 
 fn as_row(emit: EmitRow<'_>) -> impl FnMut(&[u32]) {

@@ -68,6 +68,10 @@ impl<'a> Context<'a> {
         })
     }
 
+    pub(crate) fn major_field(&self) -> Option<usize> {
+        self.source.major_field()
+    }
+
     pub(crate) fn field_names(&self) -> Result<&[String]> {
         if self.field_names.get().is_none() {
             self.field_names.set(self.source.field_names()?).ok();

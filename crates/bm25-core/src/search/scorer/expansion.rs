@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::{Found, Matches, Scorer, TermScorer, Weighting, mark_one_by_one};
 use crate::bitmap::Bitmap;
-use crate::postings::{BLOCK, List};
+use crate::postings::BLOCK;
 use crate::search::opened::Expanded;
 use crate::simd::dispatched;
 
@@ -41,11 +41,8 @@ impl<'a> BestTerm<'a> {
 
     fn term(&self, index: usize) -> TermScorer<'a> {
         let (distance, postings) = &self.expanded.lists[index];
-        let (list, step) = (
-            List::new(postings, self.context.documents),
-            self.step(*distance),
-        );
-        TermScorer::new(self.context, list, step, step, self.weighting.clone())
+        let step = self.step(*distance);
+        TermScorer::new(self.context, postings, step, step, self.weighting.clone())
     }
 }
 

@@ -129,6 +129,9 @@ impl<'a> GroupScorer<'a> {
                 )));
                 continue;
             }
+            if self.may_repeat && !self.has_lead_begun {
+                self.clauses[self.lead].allow_any_order();
+            }
             self.has_lead_begun =
                 self.clauses[self.lead].next(floor - self.bounds_from[self.lead + 1], out);
             if self.has_lead_begun {

@@ -44,6 +44,9 @@ pub(super) trait Scorer {
         None
     }
 
+    /// Lets [`next`](Self::next) give its best blocks first, which raises the floor sooner.
+    fn allow_any_order(&mut self) {}
+
     /// Whether the matches last given may include earlier ones.
     fn may_repeat(&self) -> bool {
         false

@@ -197,7 +197,7 @@ impl<'a> PhraseScorer<'a> {
             ranks,
             ..
         } = &mut self.words[0];
-        let Some(block) = list.next_block_within(self.progress, code) else {
+        let Some(block) = list.next_block_within(self.progress, 0, code) else {
             return false;
         };
         self.progress = block + 1;

@@ -1,17 +1,40 @@
 //! Scores one term.
 
 use super::context::{Context, Curve, Purpose};
+use super::weighting::Split;
 use super::{Found, Matches, Scorer, Weighting, mark_one_by_one};
 use crate::bitmap::Bitmap;
-use crate::postings::{BLOCK, Cursor, List, Located};
+use crate::postings::{BLOCK, Cursor, List, Located, Postings};
 use crate::simd::dispatched;
+
+/// How many blocks the first pass takes, when the best go first. Each later pass takes more.
+const FIRST_PASS_BLOCKS: usize = 12;
 
 pub(crate) struct TermScorer<'a> {
     context: &'a Context<'a>,
+    /// Has every match, and scores each at least as high as it is.
     cursor: Cursor<'a>,
     curve: Curve,
-    weighting: Weighting,
+    /// None if the list's scores are exact.
+    correction: Option<Box<Correction<'a>>>,
+    pass: Pass,
+}
+
+/// One run through the list, over the blocks whose bound codes are in a range.
+struct Pass {
     next_block: usize,
+    least_code: u8,
+    /// None until the pass begins.
+    greatest_code: Option<u8>,
+    /// At least how many blocks this pass and those before it take.
+    blocks: usize,
+}
+
+/// What it takes to weigh each occurrence by its field.
+struct Correction<'a> {
+    weighting: Weighting,
+    whole: Cursor<'a>,
+    minor: Cursor<'a>,
 }
 
 /// A term whose documents, and bounds on their scores, can be read 64 at a time.
@@ -23,9 +46,10 @@ pub(crate) struct BitmapTerm<'a> {
 }
 
 impl<'a> TermScorer<'a> {
+    #[inline]
     pub(crate) fn new(
         context: &'a Context<'a>,
-        list: List<'a>,
+        postings: &'a Postings<'a>,
         base: f64,
         weight: f64,
         weighting: Weighting,
@@ -35,37 +59,104 @@ impl<'a> TermScorer<'a> {
             weight,
             largest_count: weighting.largest,
         };
+        let whole = || Cursor::new(List::new(postings, context.documents));
+        let minor = || Cursor::new(List::minor(postings, context.documents));
+        let (cursor, is_exact) = match weighting.split {
+            Some(Split {
+                major: 0.0,
+                is_exact,
+                ..
+            }) => (minor(), is_exact),
+            _ => (whole(), weighting.is_uniform()),
+        };
+        let correction = (!is_exact).then(|| {
+            Box::new(Correction {
+                weighting,
+                whole: whole(),
+                minor: minor(),
+            })
+        });
+        let pass = Pass {
+            next_block: 0,
+            least_code: 0,
+            greatest_code: None,
+            blocks: usize::MAX,
+        };
         Self {
             context,
-            cursor: Cursor::new(list),
+            cursor,
             curve,
-            weighting,
-            next_block: 0,
+            correction,
+            pass,
         }
     }
 
     fn needs_scores(&self) -> bool {
-        self.context.purpose == Purpose::Rank || !self.weighting.is_uniform()
+        self.context.purpose == Purpose::Rank || self.correction.is_some()
     }
 
-    /// A posting's score by the weights of its fields, or a negative number if none has any.
+    /// The next block whose bound code is at most `code`.
     #[inline(always)]
-    fn weighted_score(&self, doc: u32, rank: u32) -> f64 {
-        let tf = self
-            .weighting
-            .frequency(self.context, &self.cursor.list, doc, rank);
-        if tf > 0.0 {
-            self.context
-                .score(self.curve, tf, self.context.lengths.get(doc))
-        } else {
-            -1.0
+    fn next_block(&mut self, code: u8) -> Option<usize> {
+        let (list, pass) = (&self.cursor.list, &mut self.pass);
+        loop {
+            let greatest = match pass.greatest_code {
+                Some(greatest) => greatest,
+                None if pass.blocks >= list.blocks() / 2 => u8::MAX,
+                None => list.code_of_best(pass.blocks).max(pass.least_code),
+            };
+            pass.greatest_code = Some(greatest);
+            let block =
+                list.next_block_within(pass.next_block, pass.least_code, greatest.min(code));
+            pass.next_block = block.map_or(usize::MAX, |block| block + 1);
+            if block.is_some() || greatest >= code {
+                return block;
+            }
+            *pass = Pass {
+                next_block: 0,
+                least_code: greatest + 1,
+                greatest_code: None,
+                blocks: pass.blocks * 4,
+            };
         }
+    }
+}
+
+dispatched! {
+    /// Replaces the list's scores with exact ones, and keeps the matches that reach the floor.
+    fn correct(correction: &mut Correction<'_>, context: &Context<'_>, curve: Curve, floor: f64, matches: &mut Matches) {
+        let Correction { weighting, whole, minor } = correction;
+        let (mut located, mut outside) = (Located::new(), [0; BLOCK]);
+        if weighting.split.is_some() {
+            minor.locate(matches.docs(), &mut located);
+            for (slot, rank) in located.slots.iter().zip(&located.ranks).take(located.len) {
+                outside[usize::from(*slot)] = minor.list.frequency(*rank);
+            }
+        }
+        whole.locate(matches.docs(), &mut located);
+        matches.scores[..matches.len].fill(-1.0);
+        for (slot, rank) in located.slots.iter().zip(&located.ranks).take(located.len) {
+            let (slot, doc) = (usize::from(*slot), matches.docs[usize::from(*slot)]);
+            let score = |tf| if tf > 0.0 { context.score(curve, tf, context.lengths.get(doc)) } else { -1.0 };
+            if let Some(split) = weighting.split {
+                let inside = whole.list.frequency(*rank).saturating_sub(outside[slot]);
+                matches.scores[slot] = score(split.major * f64::from(inside) + split.minor * f64::from(outside[slot]));
+                if split.is_exact || outside[slot] == 0 || matches.scores[slot] < floor {
+                    continue;
+                }
+            }
+            matches.scores[slot] = score(weighting.frequency(context, &whole.list, doc, *rank));
+        }
+        matches.retain(|_, score, _| score >= floor.max(0.0));
     }
 }
 
 impl Scorer for TermScorer<'_> {
     fn bound(&self) -> f64 {
-        self.context.bound(self.curve, self.cursor.list.bound())
+        match self.cursor.list.len() {
+            0 => 0.0,
+            _ => self.context.bound(self.curve, self.cursor.list.bound()),
+        }
     }
 
     fn cost(&self) -> u64 {
@@ -76,8 +167,14 @@ impl Scorer for TermScorer<'_> {
         next(self, floor, out)
     }
 
-    fn probe(&mut self, docs: &[u32], _floor: f64, out: &mut Found) {
-        probe(self, docs, out);
+    fn probe(&mut self, docs: &[u32], floor: f64, out: &mut Found) {
+        let Some(correction) = &mut self.correction else {
+            return probe(self, docs, out);
+        };
+        let mut matches = Matches::new();
+        matches.fill(docs.iter().copied());
+        correct(correction, self.context, self.curve, floor, &mut matches);
+        out.copy_tagged(&matches);
     }
 
     fn as_bitmap(&self) -> Option<BitmapTerm<'_>> {
@@ -92,50 +189,44 @@ impl Scorer for TermScorer<'_> {
         })
     }
 
+    fn allow_any_order(&mut self) {
+        self.pass.blocks = FIRST_PASS_BLOCKS;
+    }
+
     fn prefers_marking(&self) -> bool {
-        self.cursor.list.is_bitmap() && self.weighting.is_uniform()
+        self.cursor.list.is_bitmap() && self.correction.is_none()
     }
 
     fn mark(&mut self, set: &mut Bitmap) {
-        if self.weighting.is_uniform() {
-            self.cursor.list.mark(set, &mut [0; _]);
-        } else {
-            mark_one_by_one(self, set);
+        match self.correction {
+            None => self.cursor.list.mark(set, &mut [0; _]),
+            Some(_) => mark_one_by_one(self, set),
         }
     }
 }
 
 dispatched! {
     fn next(term: &mut TermScorer<'_>, floor: f64, out: &mut Matches) -> bool {
-        let (context, list) = (term.context, &term.cursor.list);
-        let Some(code) = context.largest_code(term.curve, floor) else {
+        let Some(code) = term.context.largest_code(term.curve, floor) else {
             return false;
         };
         let mut frequencies = [0; BLOCK];
-        while let Some(block) = list.next_block_within(term.next_block, code) {
-            term.next_block = block + 1;
-            out.len = list.decode_docs(block, &mut out.docs);
+        while let Some(block) = term.next_block(code) {
             if term.needs_scores() {
-                list.decode_frequencies(block, &mut frequencies);
-                context.score_block(term.curve, &out.docs[..out.len], &frequencies, &mut out.scores);
-                if !term.weighting.is_uniform() {
-                    out.number_tags((block * BLOCK) as u32);
-                }
+                out.len = term.cursor.list.decode_within(block, code, &mut out.docs, &mut frequencies);
+                term.context.score_block(term.curve, &out.docs[..out.len], &frequencies, &mut out.scores);
                 out.retain_from(floor);
             } else {
+                out.len = term.cursor.list.decode_docs(block, &mut out.docs);
                 out.scores[..out.len].fill(0.0);
             }
-            if !term.weighting.is_uniform() {
-                for index in 0..out.len {
-                    out.scores[index] = term.weighted_score(out.docs[index], out.tags[index]);
-                }
-                out.retain(|_, score, _| score >= floor.max(0.0));
+            if let Some(correction) = term.correction.as_mut().filter(|_| out.len > 0) {
+                correct(correction, term.context, term.curve, floor, out);
             }
             if out.len > 0 {
                 return true;
             }
         }
-        term.next_block = list.blocks();
         false
     }
 }
@@ -152,19 +243,10 @@ dispatched! {
             return out.scores[..out.len].fill(0.0);
         }
         let hits = located.slots.iter().zip(&located.ranks).take(located.len);
-        let (context, list) = (term.context, &term.cursor.list);
-        if term.weighting.is_uniform() {
-            let (mut found, mut frequencies) = ([0; BLOCK], [0; BLOCK]);
-            for ((slot, rank), (doc, tf)) in hits.zip(found.iter_mut().zip(&mut frequencies)) {
-                (*doc, *tf) = (docs[usize::from(*slot)], list.frequency(*rank));
-            }
-            return context.score_block(term.curve, &found[..out.len], &frequencies, &mut out.scores);
+        let (mut found, mut frequencies) = ([0; BLOCK], [0; BLOCK]);
+        for ((slot, rank), (doc, tf)) in hits.zip(found.iter_mut().zip(&mut frequencies)) {
+            (*doc, *tf) = (docs[usize::from(*slot)], term.cursor.list.frequency(*rank));
         }
-        out.len = 0;
-        for (slot, rank) in hits {
-            let score = term.weighted_score(docs[usize::from(*slot)], *rank);
-            (out.slots[out.len], out.scores[out.len]) = (*slot, score);
-            out.len += usize::from(score >= 0.0);
-        }
+        term.context.score_block(term.curve, &found[..out.len], &frequencies, &mut out.scores);
     }
 }

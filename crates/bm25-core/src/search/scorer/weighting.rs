@@ -11,6 +11,18 @@ pub(crate) struct Weighting {
     pub(super) largest: f64,
     /// By field number. None if all are the largest.
     by_field: Option<Rc<[f64]>>,
+    /// None if all weigh the same, or if the part has no minor lists.
+    pub(super) split: Option<Split>,
+}
+
+/// The weights as the minor lists see them.
+#[derive(Clone, Copy)]
+pub(super) struct Split {
+    pub(super) major: f64,
+    /// The largest weight of the other fields.
+    pub(super) minor: f64,
+    /// Whether they all have that weight, so that no position need be read.
+    pub(super) is_exact: bool,
 }
 
 impl Weighting {
@@ -18,17 +30,36 @@ impl Weighting {
         Self {
             largest: weight,
             by_field: None,
+            split: None,
         }
     }
 
     /// None if every weight is 0.
-    pub(crate) fn by_field(weights: Vec<f64>) -> Option<Self> {
+    pub(crate) fn by_field(weights: Vec<f64>, major_field: Option<usize>) -> Option<Self> {
         let largest = weights.iter().copied().fold(0.0, f64::max);
-        let by_field = weights
-            .iter()
-            .any(|weight| *weight != largest)
-            .then(|| weights.into());
-        (largest > 0.0).then_some(Self { largest, by_field })
+        if weights.iter().all(|weight| *weight == largest) {
+            return (largest > 0.0).then(|| Self::uniform(largest));
+        }
+        let split = major_field.and_then(|field| {
+            let others = || {
+                weights
+                    .iter()
+                    .enumerate()
+                    .filter(|(other, _)| *other != field)
+                    .map(|(_, weight)| *weight)
+            };
+            let minor = others().fold(0.0, f64::max);
+            Some(Split {
+                major: *weights.get(field)?,
+                minor,
+                is_exact: others().all(|weight| weight == minor),
+            })
+        });
+        Some(Self {
+            largest,
+            by_field: Some(weights.into()),
+            split,
+        })
     }
 
     #[inline(always)]
@@ -58,8 +89,9 @@ impl Weighting {
     /// The weighted number of those runs of positions that lie within one field. Each run is its
     /// first and last position, and they ascend.
     ///
-    /// A weight has 24 significant bits, so its multiples are exact, and the sum is the same to the
-    /// bit as the product that a part with a single field computes.
+    /// A weight has 24 significant bits, so its multiples are exact. The first weight is summed apart
+    /// from the rest, so with one or two weights the sum has the bits of the plain products that
+    /// other parts compute.
     #[inline(always)]
     pub(super) fn count(
         &self,
@@ -67,11 +99,12 @@ impl Weighting {
         doc: u32,
         runs: impl Iterator<Item = (u32, u32)>,
     ) -> f64 {
-        let (mut spans, mut end, mut weight, mut sum) = (context.field_spans(doc), 0u32, 0.0, 0.0);
+        let (mut spans, mut end, mut weight) = (context.field_spans(doc), 0u32, 0.0);
+        let (mut first_weight, mut sums) = (None, [0.0; 2]);
         for (first, last) in runs {
             while first >= end {
                 let Some(span) = spans.next() else {
-                    return sum;
+                    return sums[0] + sums[1];
                 };
                 end = end.saturating_add(span.length);
                 weight = match &self.by_field {
@@ -79,8 +112,9 @@ impl Weighting {
                     None => self.largest,
                 };
             }
-            sum += if last < end { weight } else { 0.0 };
+            let is_other = *first_weight.get_or_insert(weight) != weight;
+            sums[usize::from(is_other)] += if last < end { weight } else { 0.0 };
         }
-        sum
+        sums[0] + sums[1]
     }
 }
