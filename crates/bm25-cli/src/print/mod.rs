@@ -28,6 +28,7 @@ pub(crate) struct Look {
     pub(crate) is_json: bool,
     pub(crate) is_terminal: bool,
     has_colour: bool,
+    columns: usize,
 }
 
 impl Look {
@@ -35,6 +36,12 @@ impl Look {
     pub(crate) fn paint(self, style: Style, text: impl Display) -> String {
         let style = if self.has_colour { style } else { Style::new() };
         format!("{style}{}{style:#}", Safe(text))
+    }
+
+    /// Painted text, indented, and broken between words to fit the terminal.
+    pub(crate) fn paragraph(self, painted: &str) -> String {
+        let options = textwrap::Options::new(self.columns).initial_indent("    ");
+        textwrap::fill(painted, options.subsequent_indent("    "))
     }
 }
 
@@ -44,6 +51,8 @@ impl Out {
         let look = Look {
             is_json,
             is_terminal: stdout.is_terminal(),
+            columns: terminal_size::terminal_size_of(&stdout)
+                .map_or(80, |(width, _)| width.0.into()),
             has_colour: match colour {
                 clap::ColorChoice::Auto => AutoStream::choice(&stdout) != ColorChoice::Never,
                 chosen => chosen == clap::ColorChoice::Always,

@@ -175,7 +175,7 @@ impl<'a> Shown<'a> {
                 .extend(label.map(|label| format!("  {}", look.paint(style, label))));
         }
         for detail in self.details(line) {
-            self.text += &format!("\n    {detail}");
+            self.text += &format!("\n{}", look.paragraph(&detail));
         }
         self.text.push('\n');
         self.add_explanation(line);
