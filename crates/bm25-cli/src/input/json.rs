@@ -32,6 +32,8 @@ enum State {
 pub(super) struct Objects {
     window: Window,
     state: State,
+    /// Whether every record so far was [`Plain`].
+    all_plain: bool,
 }
 
 impl Objects {
@@ -42,7 +44,11 @@ impl Objects {
             State::Start
         };
         let window = Window::new(stream);
-        Self { window, state }
+        Self {
+            window,
+            state,
+            all_plain: true,
+        }
     }
 
     /// Moves to the next record and measures it.
@@ -133,7 +139,12 @@ impl Records for Objects {
         let length = self.advance().transpose()?;
         let line = self.window.line();
         let text = length.and_then(|length| self.window.take_text(length));
-        Some((line, text.and_then(|text| parse(text, line))))
+        let record = text.and_then(|text| {
+            let plain = self.all_plain.then(|| Plain::parse(text)).flatten();
+            self.all_plain = plain.is_some();
+            plain.map_or_else(|| parse(text, line), Ok)
+        });
+        Some((line, record))
     }
 }
 
@@ -166,6 +177,29 @@ fn without_place(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ");
     cause.map_or(&*message, |(cause, _)| cause).to_owned()
+}
+
+/// The commonest record. Its text is known to be a string, and so is scanned once, not twice.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Plain<'a> {
+    #[serde(borrow)]
+    id: &'a RawValue,
+    #[serde(borrow)]
+    text: Cow<'a, str>,
+}
+
+impl<'a> Plain<'a> {
+    fn parse(json: &'a str) -> Option<Record<'a>> {
+        // A derived struct would also accept an array of two items.
+        let Self { id, text } = serde_json::from_str(json)
+            .ok()
+            .filter(|_| json.starts_with('{'))?;
+        Some(vec![
+            ("id".into(), cell(id.get()).ok()?),
+            ("text".into(), Cell::String(text)),
+        ])
+    }
 }
 
 struct Object<'a>(Record<'a>);

@@ -21,6 +21,10 @@ pub(crate) struct Roles {
     /// Make these attributes, for filters to test, even when they are strings
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub(crate) attribute: Vec<String>,
+
+    /// Keep these without indexing them, as suits an embedding vector
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub(crate) stored: Vec<String>,
 }
 
 /// A record, converted.
@@ -54,9 +58,9 @@ pub(crate) fn id_position<'a>(
 }
 
 impl Roles {
-    /// The names given to `--text` and `--attribute`.
+    /// The names given to `--text`, `--attribute` and `--stored`.
     pub(crate) fn named(&self) -> impl Iterator<Item = &String> {
-        self.text.iter().chain(&self.attribute)
+        self.text.iter().chain(&self.attribute).chain(&self.stored)
     }
 
     pub(crate) fn names_as_text(&self, name: &str) -> bool {
@@ -69,6 +73,9 @@ impl Roles {
         }
         if self.attribute.iter().any(|named| same_name(named, name)) {
             return Role::Attribute;
+        }
+        if self.stored.iter().any(|named| same_name(named, name)) {
+            return Role::Stored;
         }
         let by_type = match cell {
             Cell::String(_) => Role::Text,
@@ -163,9 +170,10 @@ fn with_member(
         })?;
         return Ok(document.text(name, words).stored(SPELLING, json));
     }
-    Ok(match value::attribute(&json) {
-        Some(attribute) if role == Role::Attribute => {
-            let printed = value::attribute_json(&attribute).to_string();
+    let attribute = (role == Role::Attribute).then(|| value::attribute(&json));
+    Ok(match attribute.flatten() {
+        Some(attribute) => {
+            let printed = value::attribute_json(&attribute);
             let document = document.attribute(name, attribute);
             if printed == json {
                 document
@@ -173,6 +181,6 @@ fn with_member(
                 document.stored(SPELLING, json)
             }
         }
-        _ => document.stored(name, json),
+        None => document.stored(name, json),
     })
 }

@@ -72,7 +72,7 @@ fn spell(member: &Member<'_>, spelling: Option<&str>) -> (String, Option<Role>) 
         (Member::Text(text), None) => (value::quote(text), None),
         (Member::Attribute(Value::Keyword(word)), _) => (value::quote(word), Some(Role::Attribute)),
         (Member::Attribute(_), Some(json)) => (json.into(), None),
-        (Member::Attribute(other), None) => (value::attribute_json(other).to_string(), None),
+        (Member::Attribute(other), None) => (value::attribute_json(other), None),
         (Member::Stored(json), _) if value::is_stored_json(json) => {
             ((*json).into(), value::attribute(json).map(|_| Role::Stored))
         }

@@ -31,13 +31,19 @@ fn scalar(json: &str) -> Option<Value> {
     }
 }
 
-pub(super) fn attribute_json(value: &Value) -> Json {
+pub(super) fn attribute_json(value: &Value) -> String {
     match value {
-        Value::Keyword(keyword) => keyword.as_str().into(),
-        Value::Integer(number) => (*number).into(),
-        Value::Float(number) => (*number).into(),
-        Value::Boolean(truth) => (*truth).into(),
-        Value::List(items) => items.iter().map(attribute_json).collect(),
+        Value::Keyword(keyword) => quote(keyword),
+        Value::Integer(number) => number.to_string(),
+        Value::Float(number) => Json::from(*number).to_string(),
+        Value::Boolean(truth) => truth.to_string(),
+        Value::List(items) => {
+            let mut json = String::from("[");
+            for (position, item) in items.iter().enumerate() {
+                json.extend([if position > 0 { "," } else { "" }, &attribute_json(item)]);
+            }
+            json + "]"
+        }
     }
 }
 

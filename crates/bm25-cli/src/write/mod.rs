@@ -205,6 +205,7 @@ impl<'a> Run<'a> {
                     format!("{so_far}; --skip-bad passes over bad records"),
                 )
             }
+            Err(cause @ Failure::Write(_)) if self.batches == 0 => return Err(cause),
             Err(cause) => (cause, so_far),
             Ok(()) => {
                 let unrefreshed = self.unrefreshed.map(|error| Box::new(error).into());

@@ -38,7 +38,7 @@ fn each_kind_of_bad_record_is_named_and_can_be_skipped() {
         (br#"{"id":5,"text":"cut"#, "invalid JSON"),
         (br#"{"id":5,"_bm25_file":"/a"}"#, "reserved"),
         (b"{\"id\":5,\"text\":\"caf\xe9\"}", "--encoding"),
-        (b"[1,2]", "expected a JSON object"),
+        (br#"[2,"a"]"#, "expected a JSON object"),
         (long_id.as_bytes(), "limit of 4096"),
     ];
     for (record, cause) in cases {

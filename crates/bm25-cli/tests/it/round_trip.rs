@@ -58,6 +58,7 @@ fn an_export_makes_an_equal_index_whatever_the_options_were() {
         "--language german",
         "--text z,nested,tags,huge,null",
         "--attribute text,number,nested",
+        "--stored text,number,tags,v",
     ] {
         let sandbox = Sandbox::new();
         sandbox.pipe(&format!("add idx {options}"), RECORDS).ok();
@@ -116,6 +117,9 @@ fn options_choose_the_id_the_text_and_the_attributes() {
     );
     assert!(sandbox.hits("idx 'owl north'").is_empty());
     assert_copies_exactly(&sandbox);
+    sandbox.pipe("add kept --stored tags,note", record).ok();
+    assert!(sandbox.hits("kept owl").is_empty());
+    assert_eq!(sandbox.stats("kept")["attributes"], serde_json::json!([]));
     sandbox
         .pipe("add idx --id isbn", record)
         .exits(1)
