@@ -13,6 +13,7 @@ mod json_files;
 mod kill;
 mod maintenance;
 mod queries;
+mod random_input;
 mod round_trip;
 mod sandbox;
 mod search;

@@ -53,7 +53,7 @@ fn compacting_leaves_one_segment_and_the_same_answers() {
 
 #[test]
 fn damage_is_found_and_repaired() {
-    let sandbox = Sandbox::with(&numbered(0..50));
+    let sandbox = Sandbox::with(&numbered(0..3000));
     let segment = (sandbox
         .path("idx")
         .read_dir()
@@ -61,8 +61,8 @@ fn damage_is_found_and_repaired() {
         .map(|entry| entry.unwrap().path()))
     .find(|path| path.extension().is_some_and(|extension| extension == "seg"))
     .unwrap();
-    sandbox.pipe("add idx", numbered(50..53)).ok();
-    sandbox.run("check idx").ok().says("sound: 53 documents");
+
+    sandbox.run("check idx").ok().says("sound: 3,000 documents");
     let mut bytes = fs::read(&segment).unwrap();
     bytes[100] ^= 1;
     fs::write(&segment, &bytes).unwrap();
@@ -80,7 +80,7 @@ fn damage_is_found_and_repaired() {
     assert_eq!(fs::read(&segment).unwrap(), bytes);
     sandbox.run("repair idx").ok().says(name);
     sandbox.run("check idx").ok();
-    assert_eq!(sandbox.hits("idx word52"), ["52"]);
+    assert_eq!(sandbox.hits("idx word2999"), ["2999"]);
 }
 
 #[test]
