@@ -160,6 +160,7 @@ fn minimum_rust(shell: &Shell) -> Result<()> {
     };
     cargo
         .args(["check", "--workspace", "--all-features"])
+        .env("RUSTC_BOOTSTRAP", "-1")
         .run()
         .with_context(|| format!("it must build after `rustup toolchain install {toolchain}`"))
 }

@@ -122,6 +122,8 @@ fn clone_into_stage(checkout: &Shell, metadata: &Metadata) -> Result<Shell> {
     stage.change_dir(&folder);
     // Cargo takes a packaged version for immutable, so builds of an earlier attempt must not be reused.
     stage.set_var("CARGO_TARGET_DIR", folder.join("target"));
+    // Rules out nightly features, whatever cargo is configured to allow for fuzzing.
+    stage.set_var("RUSTC_BOOTSTRAP", "-1");
     Ok(stage)
 }
 
