@@ -83,7 +83,9 @@ proptest! {
     #[test]
     fn a_large_index_of_every_kind_of_document_agrees(seed: u64, steps in steps(1000)) {
         let start = [Step::Write { changes: 15_000 }, Step::Compact, Step::Check];
-        Run::new(Generator::new(seed, 15_000), true, 40).steps([&start, &steps, &LIVE]);
+        // A few removals at a time are counted from the last count, rather than anew.
+        let trickle = [Step::Write { changes: 10 }; 6];
+        Run::new(Generator::new(seed, 15_000), true, 40).steps([&start, &trickle, &steps, &LIVE]);
     }
 
     #[test]
