@@ -13,6 +13,8 @@ use crate::{Error, Maintenance, Result};
 
 /// About one memtable. Each time the log grows by this much, there may be work to do.
 const STEP_BYTES: u64 = 256 << 10;
+/// Under a heavy load a checkpoint comes within this time, and merges in memory would be wasted.
+const MEMORY_MERGE_DELAY: Duration = Duration::from_millis(200);
 /// A cancellation has no way to wake a write that waits for room.
 const CANCELLATION_POLL: Duration = Duration::from_millis(10);
 
@@ -151,7 +153,11 @@ impl Scheduler {
     fn serve(self: &Arc<Self>, job: Job) {
         let mut lanes = lock(&self.lanes);
         while !lanes.is_stopping {
-            if std::mem::take(&mut lanes.of(job).is_wanted) {
+            if lanes.of(job).is_wanted {
+                if matches!(job, Job::Checkpoint) {
+                    lanes = self.pause_unless_checkpoint_is_due(lanes);
+                }
+                lanes.of(job).is_wanted = false;
                 drop(lanes);
                 self.run(job);
                 lanes = lock(&self.lanes);
@@ -159,6 +165,17 @@ impl Scheduler {
                 lanes = self.wait(lanes);
             }
         }
+    }
+
+    fn pause_unless_checkpoint_is_due<'a>(
+        &self,
+        lanes: MutexGuard<'a, Lanes>,
+    ) -> MutexGuard<'a, Lanes> {
+        let can_wait = |lanes: &mut Lanes| !lanes.is_stopping && !self.engine.is_checkpoint_due();
+        let woken = self
+            .changed
+            .wait_timeout_while(lanes, MEMORY_MERGE_DELAY, can_wait);
+        woken.unwrap_or_else(PoisonError::into_inner).0
     }
 
     fn wait<'a>(&self, lanes: MutexGuard<'a, Lanes>) -> MutexGuard<'a, Lanes> {

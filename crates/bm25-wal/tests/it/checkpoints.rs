@@ -136,6 +136,29 @@ fn the_listing_gives_each_entry_with_its_place() {
 }
 
 #[test]
+fn replacements_hold_across_sealed_memtables_and_merges_in_memory() {
+    for options in [inline(), Index::options()] {
+        let index = try_open(&options, &SimDisk::new(1)).unwrap();
+        // Each round replaces half of the one before, and a few rounds fill a memtable.
+        for round in 0..40u64 {
+            let mut batch = Batch::new();
+            for id in (round * 100..round * 100 + 200).rev() {
+                batch.add(id, format!("fox round{round}"));
+            }
+            index.write(&batch).unwrap();
+            let stats = index.stats();
+            assert_eq!(
+                (stats.documents, stats.tokens),
+                (round * 100 + 200, round * 200 + 400)
+            );
+        }
+        for round in 0..39 {
+            assert_eq!(index.count(format!("round{round}")).unwrap(), 100);
+        }
+    }
+}
+
+#[test]
 fn a_batch_analysed_on_several_threads_keeps_its_order() {
     let index = try_open(&inline().threads(3), &SimDisk::new(1)).unwrap();
     let padding = " ".repeat(20_000);

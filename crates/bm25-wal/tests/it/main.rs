@@ -1,5 +1,5 @@
 //! The index as its users see it, one scenario a module.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::expect_used, clippy::print_stdout, clippy::unwrap_used)]
 
 mod background;
 mod backup;
