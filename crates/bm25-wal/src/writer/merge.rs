@@ -36,10 +36,16 @@ impl Engine {
     /// Merges for as long as the tiered policy asks, or until told to give up.
     pub(crate) fn merge_as_due(&self) -> Result<()> {
         let _merging = self.wait_for_merge();
+        let mut has_merged = false;
         while self.merge(choose_merge, &|| self.is_merge_unwanted())? {
-            self.checkpoint()?;
+            has_merged = true;
         }
-        Ok(())
+        // Not after each merge: beside a writer a checkpoint adds a segment, and so another merge.
+        if has_merged {
+            self.checkpoint()
+        } else {
+            Ok(())
+        }
     }
 
     pub(crate) fn compact(&self) -> Result<()> {

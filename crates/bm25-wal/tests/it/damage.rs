@@ -16,7 +16,8 @@ const HEAP_CAP_BYTES: isize = 16 << 20;
 /// 500 documents in two segments and a log tail, with deletions, metadata and a token file.
 fn closed_index() -> SimDisk {
     let disk = SimDisk::new(4);
-    let index = try_open(&inline().checkpoint_on_close(false), &disk).unwrap();
+    let options = inline().checkpoint_on_close(false);
+    let mut index = try_open(&options, &SimDisk::new(3)).unwrap();
     let mut generator = Generator::new(4, 500);
     let mut document = |id: u64| {
         Document::from(generator.text() + " red fox").attribute("even", id.is_multiple_of(2))
@@ -34,8 +35,12 @@ fn closed_index() -> SimDisk {
                     .token(token(&step.to_string())),
             )
             .unwrap();
-        if step == 150 || step == 245 {
+        if step == 150 {
             index.checkpoint().unwrap();
+        } else if step == 245 {
+            // Unlike a checkpoint, this makes a second segment and does not merge the two.
+            index.backup_on(Arc::new(disk.clone()), PATH).unwrap();
+            index = try_open(&options, &disk).unwrap();
         }
     }
     index.close().unwrap();
