@@ -136,7 +136,10 @@ impl PartialEq<u64> for DocId {
 
 impl PartialEq<&str> for DocId {
     fn eq(&self, text: &&str) -> bool {
-        *self == Self::from(*text)
+        match plain_decimal(text) {
+            Some(number) => *self == number,
+            None => self.as_str() == Some(text),
+        }
     }
 }
 

@@ -52,12 +52,25 @@ fn load(data: &[u8], at: usize) -> u64 {
         .and_then(<[u8]>::first_chunk)
     {
         Some(bytes) => u64::from_le_bytes(*bytes),
-        None => load_last(data.get(at..).unwrap_or_default()),
+        None => load_last(data, at),
     }
 }
 
-fn load_last(tail: &[u8]) -> u64 {
-    (tail.iter().rev()).fold(0, |word, byte| word << 8 | u64::from(*byte))
+/// Most lists are short, so this is no rare case, and it reads by halves rather than by bytes.
+#[inline(always)]
+fn load_last(data: &[u8], at: usize) -> u64 {
+    let tail = data.get(at..).unwrap_or_default();
+    let byte = |index: usize| {
+        tail.get(index)
+            .map_or(0, |byte| u64::from(*byte) << (8 * index))
+    };
+    match (tail.first_chunk(), tail.last_chunk()) {
+        (Some(low), Some(high)) => {
+            u64::from(u32::from_le_bytes(*low))
+                | u64::from(u32::from_le_bytes(*high)) << (8 * (tail.len() - 4) % 64)
+        }
+        _ => byte(0) | byte(1) | byte(2),
+    }
 }
 
 /// At least 57 bits, from the value at `index` on.
@@ -83,6 +96,13 @@ fn eight(data: &[u8], width: u32, group: usize) -> [u32; 8] {
         for (values, half) in values.as_chunks_mut::<4>().0.iter_mut().zip(halves) {
             for (lane, value) in values.iter_mut().enumerate() {
                 *value = half >> (lane as u32 * width) & mask;
+            }
+        }
+    } else if width <= 14 {
+        for (half, values) in values.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let word = word_from(data, width, group * 8 + half * 4);
+            for (lane, value) in values.iter_mut().enumerate() {
+                *value = (word >> (lane as u32 * width)) as u32 & mask;
             }
         }
     } else {

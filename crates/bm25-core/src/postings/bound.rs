@@ -29,11 +29,11 @@ impl Reference {
 
     /// The code of one posting. That of several is the least of theirs.
     #[inline(always)]
-    pub(crate) fn code(self, length: u32, tf: u32) -> u8 {
+    pub(crate) fn code(self, length: u32, tf: u32) -> u32 {
         let penalty =
             (REFERENCE_A as f32 + self.b as f32 * length as i32 as f32) / tf as i32 as f32;
         // Covers the rounding of the `f32` arithmetic.
-        code_at_most(penalty * (1.0 - 1e-6)).min(NO_POSTINGS - 1)
+        unbounded_code(penalty * (1.0 - 1e-6)).min(u32::from(NO_POSTINGS) - 1)
     }
 
     /// What to multiply a stored penalty by, for a search with these parameters.
@@ -45,9 +45,12 @@ impl Reference {
 /// The largest code whose penalty is at most this one.
 #[inline(always)]
 pub(crate) fn code_at_most(penalty: f32) -> u8 {
-    (penalty.to_bits() >> CODE_SHIFT)
-        .saturating_sub(FIRST_CODE)
-        .min(255) as u8
+    unbounded_code(penalty).min(u8::MAX.into()) as u8
+}
+
+#[inline(always)]
+fn unbounded_code(penalty: f32) -> u32 {
+    (penalty.to_bits() >> CODE_SHIFT).saturating_sub(FIRST_CODE)
 }
 
 #[inline(always)]

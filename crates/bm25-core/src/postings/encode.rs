@@ -1,10 +1,12 @@
 //! Writes posting lists.
 
+use std::hint::select_unpredictable;
+
 use bitpacking::{BitPacker, BitPacker4x};
 
 use super::bound::{NO_POSTINGS, Reference};
 use super::{BLOCK, RANK_WORDS, Widths, bits};
-use crate::bitmap::{self, Bitmap};
+
 use crate::fields::MajorField;
 use crate::simd::dispatched;
 use crate::{Error, Result, varint};
@@ -70,21 +72,22 @@ impl<'a> Encoder<'a> {
     pub(crate) fn push_occurrences(&mut self, occurrences: &[(u32, u32)]) {
         self.docs.resize(occurrences.len(), 0);
         self.frequencies.resize(occurrences.len(), 0);
-        // Without branches, since whether a document repeats cannot be predicted.
-        let (mut posting, mut last_doc, mut last_position, mut tf) = (usize::MAX, u32::MAX, 0, 0);
-        self.deltas
-            .extend(occurrences.iter().map(|&(doc, position)| {
-                let repeats = u32::from(doc == last_doc).wrapping_neg();
-                posting = posting.wrapping_add(usize::from(doc != last_doc));
-                tf = (tf & repeats) + 1;
-                self.docs[posting] = doc;
-                self.frequencies[posting] = tf;
-                let delta = position - (last_position & repeats);
-                (last_doc, last_position) = (doc, position);
-                delta
-            }));
-        self.docs.truncate(posting.wrapping_add(1));
-        self.frequencies.truncate(posting.wrapping_add(1));
+        self.deltas.resize(occurrences.len(), 0);
+        let (docs, frequencies) = (
+            &mut self.docs[..],
+            &mut self.frequencies[..occurrences.len()],
+        );
+        let (mut len, mut last_doc, mut last_position, mut tf) = (0, u32::MAX, 0, 0);
+        for (&(doc, position), delta) in occurrences.iter().zip(&mut self.deltas) {
+            let is_repeat = doc == last_doc;
+            len += usize::from(!is_repeat);
+            tf = select_unpredictable(is_repeat, tf, 0) + 1;
+            (docs[len - 1], frequencies[len - 1]) = (doc, tf);
+            *delta = position - select_unpredictable(is_repeat, last_position, 0);
+            (last_doc, last_position) = (doc, position);
+        }
+        self.docs.truncate(len);
+        self.frequencies.truncate(len);
     }
 
     /// Writes the positions of the blocks that are complete.
@@ -144,11 +147,12 @@ impl<'a> Encoder<'a> {
                 .get(*doc as usize)
                 .map_or(0, |found| u16::from_le_bytes(*found))
         };
+        let reference = self.reference;
         self.codes.clear();
         self.codes
             .extend(self.docs.iter().map(|doc| u32::from(length(doc))));
         for (code, tf) in self.codes.iter_mut().zip(&self.frequencies) {
-            *code = self.reference.code(*code, *tf).into();
+            *code = reference.code(*code, *tf);
         }
     }
 }
@@ -268,20 +272,32 @@ fn write_gaps(
 
 #[inline(always)]
 fn write_bitmap(docs: &[u32], codes: &[u32], documents: u32, out: &mut Vec<u8>) {
-    let mut set = Bitmap::new(documents.next_multiple_of(RANK_WORDS as u32 * 64));
-    docs.iter().for_each(|doc| set.insert(*doc));
-    set.words
-        .iter()
-        .for_each(|word| out.extend(word.to_le_bytes()));
-    let mut rank = 0u32;
-    for words in set.words.chunks(RANK_WORDS) {
-        out.extend(rank.to_le_bytes());
-        rank += bitmap::count_ones(words);
-    }
+    let groups = (documents as usize).div_ceil(RANK_WORDS * 64);
     let start = out.len();
-    out.resize(start + set.words.len(), NO_POSTINGS);
-    let word_codes = &mut out[start..];
+    out.resize(start + groups * (RANK_WORDS * 8 + 4), 0);
+    out.resize(out.len() + groups * RANK_WORDS, NO_POSTINGS);
+    let (words, rest) = out[start..].split_at_mut(groups * RANK_WORDS * 8);
+    let (words, (ranks, word_codes)) =
+        (words.as_chunks_mut::<8>().0, rest.split_at_mut(groups * 4));
+    // A word is built up in registers and stored each time, which is quicker than reading it back.
+    let (mut last_index, mut word, mut least) = (usize::MAX, 0u64, 0);
     for (doc, code) in docs.iter().zip(codes) {
-        word_codes[*doc as usize / 64] = word_codes[*doc as usize / 64].min(*code as u8);
+        let index = *doc as usize / 64;
+        word = select_unpredictable(index == last_index, word, 0) | 1 << (doc % 64);
+        least = select_unpredictable(index == last_index, least, *code).min(*code);
+        (words[index], word_codes[index], last_index) = (word.to_le_bytes(), least as u8, index);
+    }
+    let mut rank = 0u32;
+    for (stored, group) in ranks
+        .as_chunks_mut()
+        .0
+        .iter_mut()
+        .zip(words.as_chunks::<RANK_WORDS>().0)
+    {
+        *stored = rank.to_le_bytes();
+        rank += group
+            .iter()
+            .map(|word| u64::from_le_bytes(*word).count_ones())
+            .sum::<u32>();
     }
 }

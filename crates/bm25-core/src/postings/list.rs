@@ -324,6 +324,29 @@ impl<'a> List<'a> {
         bits::get(data, widths.frequency(), rank as usize % BLOCK) + 1
     }
 
+    /// The frequencies of some postings. Where many share a block, the whole block is decoded.
+    #[inline(always)]
+    pub(crate) fn frequencies(&self, ranks: &[u32], frequencies: &mut [u32; BLOCK]) {
+        const BLOCKS: usize = 8;
+        let first = ranks.first().map_or(0, |rank| *rank as usize / BLOCK);
+        let blocks = (ranks.last().map_or(0, |rank| *rank as usize / BLOCK))
+            .wrapping_sub(first)
+            .wrapping_add(1);
+        if !(1..=BLOCKS.min(ranks.len() / 12)).contains(&blocks) || !ranks.is_sorted() {
+            for (tf, rank) in frequencies.iter_mut().zip(ranks) {
+                *tf = self.frequency(*rank);
+            }
+            return;
+        }
+        let mut decoded = [[0; BLOCK]; BLOCKS];
+        for (block, decoded) in (first..).zip(&mut decoded[..blocks]) {
+            self.decode_frequencies(block, decoded);
+        }
+        for (tf, rank) in frequencies.iter_mut().zip(ranks) {
+            *tf = decoded.as_flattened()[(*rank as usize - first * BLOCK) % (BLOCKS * BLOCK)];
+        }
+    }
+
     /// The positions of one posting.
     #[inline(always)]
     pub(crate) fn positions(&self, rank: u32) -> Positions<'a> {

@@ -54,7 +54,8 @@ impl AddAssign for Statistics {
             *sum = sum.saturating_add(frequency);
         }
         for (name, is_known) in other.attributes {
-            *self.attributes.entry(name).or_default() |= is_known;
+            let known = self.attributes.entry(name).or_default();
+            *known = *known || is_known;
         }
     }
 }

@@ -158,6 +158,11 @@ dispatched! {
                 break;
             };
             clause.probe(matches.docs(), f64::NEG_INFINITY, &mut found);
+            if found.len == matches.len {
+                matches.scores[..found.len].iter_mut().zip(&found.scores).for_each(|(sum, score)| *sum += score);
+                matches.tags[..found.len].iter_mut().for_each(|tag| *tag += MATCHED_ONE);
+                continue;
+            }
             for (slot, score) in found.slots().iter().zip(&found.scores) {
                 matches.scores[usize::from(*slot)] += score;
                 matches.tags[usize::from(*slot)] += MATCHED_ONE;

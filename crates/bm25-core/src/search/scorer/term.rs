@@ -242,11 +242,13 @@ dispatched! {
         if out.len == 0 || !term.needs_scores() {
             return out.scores[..out.len].fill(0.0);
         }
-        let hits = located.slots.iter().zip(&located.ranks).take(located.len);
         let (mut found, mut frequencies) = ([0; BLOCK], [0; BLOCK]);
-        for ((slot, rank), (doc, tf)) in hits.zip(found.iter_mut().zip(&mut frequencies)) {
-            (*doc, *tf) = (docs[usize::from(*slot)], term.cursor.list.frequency(*rank));
+        term.cursor.list.frequencies(&located.ranks[..out.len], &mut frequencies);
+        let mut found_docs = docs;
+        if out.len < docs.len() {
+            found.iter_mut().zip(out.slots()).for_each(|(doc, slot)| *doc = docs[usize::from(*slot)]);
+            found_docs = &found[..out.len];
         }
-        term.context.score_block(term.curve, &found[..out.len], &frequencies, &mut out.scores);
+        term.context.score_block(term.curve, found_docs, &frequencies, &mut out.scores);
     }
 }
