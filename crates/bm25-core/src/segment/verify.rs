@@ -8,7 +8,7 @@ use super::Segment;
 use crate::deletions::Deletions;
 use crate::fields::decode_spans;
 use crate::id::IdRef;
-use crate::postings::{BlockBuffers, List};
+use crate::postings::{BlockBuffers, DocBuffer, List};
 use crate::source::Source;
 use crate::{DocId, Document, Result};
 
@@ -106,7 +106,13 @@ impl Segment {
             let postings = terms.take_postings(true)?;
             let list = List::new(&postings, self.documents());
             let is_sound = list.read_all(self.documents(), &mut buffers, |_, _, _| ());
-            if !is_sound || terms.term() <= previous.as_slice() {
+            let minor = List::minor(&postings, self.documents());
+            let is_inside = (0..minor.blocks()).all(|block| {
+                let mut docs = [0; size_of::<DocBuffer>() / size_of::<u32>()];
+                let len = minor.decode_docs(block, &mut docs);
+                docs[..len].iter().all(|doc| *doc < self.documents())
+            });
+            if !is_sound || !is_inside || terms.term() <= previous.as_slice() {
                 return Err(terms.corrupt());
             }
             terms.term().clone_into(&mut previous);
