@@ -24,7 +24,18 @@ pub use generate::Generator;
 pub use model::Model;
 pub use request::Request;
 
-// The page lies outside the published crates, so its example is run from here.
+/// These pages lie outside the published crates, so their examples are run from here.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/queries.md")]
-struct QueriesPage;
+mod pages {
+    #[doc = include_str!("../../../README.md")]
+    struct Readme;
+
+    #[doc = include_str!("../../../docs/guide.md")]
+    struct Guide;
+
+    #[doc = include_str!("../../../docs/queries.md")]
+    struct Queries;
+
+    #[doc = include_str!("../../../docs/outcomes.md")]
+    struct Outcomes;
+}
