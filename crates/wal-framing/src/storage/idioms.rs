@@ -12,16 +12,19 @@ pub(crate) const TEMPORARY_SUFFIX: &str = ".tmp";
 /// If the directory exists, its parent is still synced: whoever made it may have died first.
 pub fn create_dir_durably(storage: &dyn Storage, path: &Path) -> io::Result<()> {
     let parent = parent_of(path);
-    let mut created = storage.create_dir(path);
-    if path.file_name().is_some()
-        && created
-            .as_ref()
-            .is_err_and(|error| error.kind() == ErrorKind::NotFound)
-    {
-        create_dir_durably(storage, parent)?;
-        created = storage.create_dir(path);
+    if parent == path {
+        return Ok(());
     }
-    match created {
+    match storage.list(path) {
+        // The parent is made durable first, even if it exists: once this directory is there, a
+        // later call looks no further up.
+        Err(error) if error.kind() == ErrorKind::NotFound && path.file_name().is_some() => {
+            create_dir_durably(storage, parent)?;
+        }
+        Err(error) if !is_off_limits(&error) => return Err(error),
+        _ => {}
+    }
+    match storage.create_dir(path) {
         Ok(()) => storage.sync_dir(parent),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => match storage.sync_dir(parent) {
             // A parent that we may not open, or that cannot change, did not get the directory from us.

@@ -122,3 +122,15 @@ fn short_transfers_add_up_and_a_full_disk_takes_what_fits() {
     assert_eq!(writer.finish().unwrap(), 1000);
     assert_eq!(read_file(&disk, path()).unwrap(), bytes[..1000]);
 }
+
+#[test]
+fn creating_directories_finishes_what_a_killed_process_began() {
+    let (disk, path) = (SimDisk::new(1), Path::new("/a/b/c"));
+    disk.record_history();
+    create_dir_durably(&disk, path).unwrap();
+    for (call, killed) in disk.take_history() {
+        create_dir_durably(&killed, path).unwrap();
+        let rebooted = killed.after_power_cut(Survival::Nothing);
+        assert!(rebooted.list(path).is_ok(), "killed at call {call}");
+    }
+}
