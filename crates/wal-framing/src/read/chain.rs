@@ -18,10 +18,8 @@ pub(super) fn find(
 ) -> Result<VecDeque<FileHeader>> {
     let numbers = files.numbers()?;
     let newest = numbers.last().copied().unwrap_or(0);
-    let needed = expected
-        .newest_file
-        .max(after)
-        .unwrap_or(u64::from(expected.vouches_through() > 0));
+    let named = expected.newest_file.max(after).unwrap_or(0);
+    let needed = named.max(u64::from(expected.vouches_through() > 0));
     if newest < needed {
         return Err(files.missing(needed));
     }

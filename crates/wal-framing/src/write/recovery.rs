@@ -59,7 +59,7 @@ impl Recovery {
             tracing::warn!(path = ?torn.path, torn.offset, torn.size_bytes, "cutting a torn tail off the log");
         }
         let opened = match &mut tail {
-            None => NewFile::empty(&files, 1, 1).and_then(|file| file.publish(&files)),
+            None => create(&files),
             Some(tail)
                 if report.torn_tail.is_none() && report.synced_through >= report.last_sequence =>
             {
@@ -101,6 +101,13 @@ impl Recovery {
         );
         Ok((writer, report))
     }
+}
+
+/// Makes a new log. What its owner put in the directory before, such as a manifest, must be durable
+/// first: the process that wrote it may have died before syncing its name.
+fn create(files: &Files) -> Result<Opened> {
+    files.sync_dir()?;
+    NewFile::empty(files, 1, 1)?.publish(files)
 }
 
 /// Goes on in the newest file, in which every frame is synced and nothing follows them.

@@ -166,6 +166,10 @@ fn an_expected_log_is_never_made_anew() {
     for expected in [
         from_sequence(2),
         Expected {
+            newest_file: Some(0),
+            ..from_sequence(2)
+        },
+        Expected {
             newest_file: Some(1),
             ..nothing
         },

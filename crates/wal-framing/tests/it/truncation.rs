@@ -96,3 +96,23 @@ fn only_the_directorys_own_lock_is_accepted() {
         Err(Error::WrongLock { .. })
     ));
 }
+
+#[test]
+fn a_new_log_never_outlasts_what_its_owner_wrote_before_it() {
+    let disk = SimDisk::new(1);
+    directory(&disk).create().unwrap();
+    wal_framing::storage::Storage::create(&disk, "/log/manifest".as_ref()).unwrap();
+    disk.record_history();
+    open(&disk);
+    for (_, moment) in disk.take_history() {
+        for seed in 0..20 {
+            let files = moment.after_power_cut(Survival::Random(seed)).files();
+            let has = |part| {
+                files
+                    .keys()
+                    .any(|path| path.to_string_lossy().contains(part))
+            };
+            assert!(has("manifest") || !has(".log"));
+        }
+    }
+}
