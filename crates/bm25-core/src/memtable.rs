@@ -34,6 +34,8 @@ pub(crate) struct Memtable {
     documents: u32,
     tokens: u64,
     stored_bytes: u64,
+    /// How many of the draft's field names these documents brought.
+    fields: usize,
     has_field_spans: bool,
 }
 
@@ -81,6 +83,7 @@ impl Memtable {
             documents: 0,
             tokens: 0,
             stored_bytes: 0,
+            fields: 0,
             has_field_spans: false,
         }
     }
@@ -122,6 +125,7 @@ impl Memtable {
         self.documents += 1;
         self.tokens += u64::from(row.length);
         self.stored_bytes += row.stored.as_bytes().len() as u64;
+        self.fields = inverted.draft.fields.names.len();
         self.has_field_spans |= !row.field_spans.is_empty();
         self.shared.entries[doc as usize].get_or_init(|| Box::new(Entry { row, replaces }));
     }
@@ -243,7 +247,7 @@ impl Source for Memtable {
     }
 
     fn field_names(&self) -> Result<Vec<String>> {
-        Ok(self.read().draft.fields.names.clone())
+        Ok(self.read().draft.fields.names[..self.fields].to_vec())
     }
 
     fn has_field_spans(&self) -> bool {

@@ -147,11 +147,14 @@ impl Filter {
     /// Checks the filter's nesting and values, and gives the attributes that it names.
     pub(crate) fn validate(&self) -> Result<BTreeSet<&str>> {
         let mut names = BTreeSet::new();
-        self.validate_at(0, &mut names)?;
+        let name_bytes = self.validate_at(0, &mut names)?;
+        let what = "the size in bytes of a filter's names, each counted once for every value,";
+        Error::check_size(what, name_bytes, limits::FILTER_NAME_BYTES)?;
         Ok(names)
     }
 
-    fn validate_at<'a>(&'a self, depth: usize, names: &mut BTreeSet<&'a str>) -> Result<()> {
+    /// Gives the size of the names in the filter's keys.
+    fn validate_at<'a>(&'a self, depth: usize, names: &mut BTreeSet<&'a str>) -> Result<usize> {
         Error::check_size("a filter's nesting", depth, limits::QUERY_DEPTH)?;
         let single = |value: &Value| {
             let is_list = matches!(value, Value::List(_));
@@ -161,7 +164,8 @@ impl Filter {
         match self {
             Self::AnyOf { name, values } => {
                 names.insert(name);
-                values.iter().try_for_each(single)
+                values.iter().try_for_each(single)?;
+                Ok(name.len().saturating_mul(values.len()))
             }
             Self::Range { name, lower, upper } => {
                 names.insert(name);
@@ -173,12 +177,13 @@ impl Filter {
                     let alike = key::type_tag(lower) == key::type_tag(upper);
                     Error::require(alike, "the two ends of a range", "of one type")?;
                 }
-                ends.into_iter().flatten().try_for_each(single)
+                ends.into_iter().flatten().try_for_each(single)?;
+                Ok(name.len())
             }
-            Self::Ids(_) => Ok(()),
-            Self::And(parts) | Self::Or(parts) => {
-                (parts.iter()).try_for_each(|part| part.validate_at(depth + 1, names))
-            }
+            Self::Ids(_) => Ok(0),
+            Self::And(parts) | Self::Or(parts) => parts.iter().try_fold(0, |sum, part| {
+                Ok(part.validate_at(depth + 1, names)?.saturating_add(sum))
+            }),
             Self::Not(part) => part.validate_at(depth + 1, names),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::lower::{Leaf, Node, Scope};
+use super::node::{Leaf, Node, Scope};
 use super::plan::{Builder, Order};
 use super::scorer::Found;
 use crate::Result;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::node::{FieldWeights, Group, Leaf, LeafKind, Node, Scope, join_repeats};
 use super::request::Search;
 use crate::expansion::Expansion;
 use crate::{Analyzer, Error, Query, Result, limits};
@@ -17,78 +18,6 @@ pub(crate) struct Lowered {
     pub(crate) root: Option<Node>,
 }
 
-/// Something that has a document frequency.
-pub(crate) struct Leaf {
-    pub(crate) kind: LeafKind,
-    pub(super) needs_positions: bool,
-}
-
-pub(crate) enum LeafKind {
-    Term(String),
-    Expansion(Box<Expansion>),
-}
-
-impl Leaf {
-    /// Names the leaf in statistics and explanations. Distinct leaves have distinct names.
-    pub(super) fn name(&self) -> String {
-        match &self.kind {
-            LeafKind::Term(term) => format!("{term:?}"),
-            LeafKind::Expansion(expansion) => match &**expansion {
-                Expansion::Prefix { start, exact } if start == exact => format!("{start:?}*"),
-                Expansion::Prefix { start, exact } => format!("{start:?}* or {exact:?}"),
-                Expansion::Fuzzy { term, distance, .. } => format!("{term:?}~{distance}"),
-            },
-        }
-    }
-}
-
-pub(crate) enum Node {
-    Word {
-        leaf: usize,
-        scope: Scope,
-    },
-    /// Of two words or more.
-    Phrase {
-        leaves: Vec<usize>,
-        slop: u32,
-        scope: Scope,
-    },
-    Group(Group),
-    Everything,
-}
-
-#[derive(Default)]
-pub(crate) struct Group {
-    pub(crate) required: Vec<Node>,
-    pub(crate) optional: Vec<Node>,
-    pub(crate) excluded: Vec<Node>,
-    /// At least 1 if nothing is required.
-    pub(crate) at_least: u32,
-}
-
-/// What a word inherits from the query around it.
-#[derive(Clone)]
-pub(crate) struct Scope {
-    pub(crate) boost: f64,
-    /// None if every field has weight 1.
-    pub(crate) fields: Option<Arc<FieldWeights>>,
-}
-
-#[derive(PartialEq)]
-pub(crate) struct FieldWeights {
-    named: Vec<(String, f32)>,
-    others: f32,
-}
-
-impl FieldWeights {
-    pub(crate) fn of(&self, field: &str) -> f32 {
-        self.named
-            .iter()
-            .find(|(name, _)| name == field)
-            .map_or(self.others, |(_, weight)| *weight)
-    }
-}
-
 pub(crate) fn lower(search: &Search, analyzer: &Analyzer) -> Result<Lowered> {
     let size = text_bytes(&search.query, 0)?;
     Error::check_size("a query's size in bytes", size, limits::QUERY_BYTES)?;
@@ -100,12 +29,7 @@ pub(crate) fn lower(search: &Search, analyzer: &Analyzer) -> Result<Lowered> {
         )?;
     }
     let is_weighted = search.weights.iter().any(|(_, weight)| *weight != 1.0);
-    let fields = is_weighted.then(|| {
-        Arc::new(FieldWeights {
-            named: search.weights.clone(),
-            others: 1.0,
-        })
-    });
+    let fields = is_weighted.then(|| Arc::new(FieldWeights::named(search.weights.clone())));
     let mut lowering = Lowering {
         analyzer,
         leaves: Vec::new(),
@@ -199,10 +123,7 @@ impl Lowering<'_> {
             }
             Query::Field { name, query } => {
                 let weight = scope.fields.as_ref().map_or(1.0, |fields| fields.of(name));
-                let fields = Some(Arc::new(FieldWeights {
-                    named: vec![(name.clone(), weight)],
-                    others: 0.0,
-                }));
+                let fields = Some(Arc::new(FieldWeights::Only(name.clone(), weight)));
                 return self.node(
                     query,
                     &Scope {
@@ -324,78 +245,4 @@ impl Lowering<'_> {
             scope: scope.clone(),
         }
     }
-}
-
-impl Group {
-    pub(super) fn is_plain_union(&self) -> bool {
-        self.required.is_empty() && self.excluded.is_empty() && self.at_least <= 1
-    }
-
-    /// Lifts out nested groups that mean the same when flat, since a flat group prunes best.
-    fn simplified(mut self) -> Option<Node> {
-        if self.required.is_empty() {
-            self.at_least = self.at_least.max(1);
-        }
-        if self.required.is_empty() && self.optional.is_empty() && self.excluded.is_empty() {
-            return None;
-        }
-        for node in std::mem::take(&mut self.required) {
-            match node {
-                Node::Group(inner) if inner.optional.is_empty() && inner.at_least == 0 => {
-                    self.required.extend(inner.required);
-                    self.excluded.extend(inner.excluded);
-                }
-                other => self.required.push(other),
-            }
-        }
-        join_repeats(&mut self.required);
-        lift_unions(&mut self.excluded);
-        if self.at_least <= 1 {
-            lift_unions(&mut self.optional);
-            join_repeats(&mut self.optional);
-        }
-        match (
-            self.required.len(),
-            self.optional.len(),
-            self.excluded.len(),
-            self.at_least,
-        ) {
-            (1, 0, 0, 0) => self.required.pop(),
-            (0, 1, 0, 1) => self.optional.pop(),
-            _ => Some(Node::Group(self)),
-        }
-    }
-}
-
-fn lift_unions(nodes: &mut Vec<Node>) {
-    let unions = nodes.extract_if(
-        ..,
-        |node| matches!(node, Node::Group(inner) if inner.is_plain_union()),
-    );
-    for union in unions.collect::<Vec<_>>() {
-        if let Node::Group(inner) = union {
-            nodes.extend(inner.optional);
-        }
-    }
-}
-
-/// A repeated word is read once, with its boosts summed.
-fn join_repeats(nodes: &mut Vec<Node>) {
-    nodes.sort_by_key(|node| match node {
-        Node::Word { leaf, .. } => *leaf,
-        _ => usize::MAX,
-    });
-    nodes.dedup_by(|repeat, first| match (repeat, first) {
-        (
-            Node::Word { leaf, scope },
-            Node::Word {
-                leaf: first_leaf,
-                scope: first,
-            },
-        ) if leaf == first_leaf && scope.fields == first.fields => {
-            first.boost += scope.boost;
-            true
-        }
-        _ => false,
-    });
 }

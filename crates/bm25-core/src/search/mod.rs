@@ -9,6 +9,8 @@ mod collect;
 mod condition;
 mod explain;
 pub(crate) mod lower;
+mod nesting;
+pub(crate) mod node;
 mod opened;
 mod plan;
 mod request;

@@ -1,6 +1,6 @@
 //! The lists of a query's leaves in one part, and how many live documents they have.
 
-use super::lower::{Leaf, LeafKind};
+use super::node::{Leaf, LeafKind};
 use crate::Result;
 use crate::bitmap::Bitmap;
 use crate::part::Part;

@@ -1,6 +1,9 @@
 //! Weighs a lowered query, and builds its scorers for each part.
 
-use super::lower::{Group, Node, Scope};
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+
+use super::node::{FieldWeights, Group, Node, Scope};
 use super::opened::Opened;
 use super::request::Bm25;
 use super::scorer::{
@@ -56,7 +59,7 @@ impl Weights {
         }
     }
 
-    /// At least how many documents match a node.
+    /// No more documents match a node.
     fn matches_bound(&self, node: &Node) -> u64 {
         match node {
             Node::Word { leaf, .. } => self.leaves[*leaf].0,
@@ -94,8 +97,9 @@ impl Weights {
                 .iter_mut()
                 .chain(&mut *optional)
                 .for_each(|node| self.sort(node));
-            required.sort_by_key(|node| self.matches_bound(node));
-            optional.sort_by(|a, b| self.of(b).total_cmp(&self.of(a)));
+            // A key takes a walk of its node, which may be most of the query.
+            required.sort_by_cached_key(|node| self.matches_bound(node));
+            optional.sort_by_cached_key(|node| Reverse(self.of(node).abs().to_bits()));
         }
     }
 }
@@ -104,6 +108,8 @@ pub(super) struct Builder<'a> {
     pub(super) weights: &'a Weights,
     pub(super) context: &'a Context<'a>,
     pub(super) leaves: &'a [Opened<'a>],
+    /// The search's own field weights, which all of its words share.
+    pub(super) shared_weighting: OnceCell<Option<Weighting>>,
 }
 
 /// What a scorer's [`next`](super::scorer::Scorer::next) must keep to.
@@ -169,14 +175,24 @@ impl<'a> Builder<'a> {
 
     /// None if no field of the part has any weight.
     pub(super) fn weighting(&self, scope: &Scope) -> Result<Option<Weighting>> {
-        let Some(fields) = &scope.fields else {
+        let Some(weights) = scope.fields.as_deref() else {
             return Ok(Some(Weighting::uniform(1.0)));
         };
-        let names = self.context.field_names()?;
-        Ok(Weighting::by_field(
-            names.iter().map(|name| fields.of(name).into()).collect(),
-            self.context.major_field(),
-        ))
+        let (fields, major) = (self.context.fields()?, self.context.major_field());
+        if let FieldWeights::Only(name, weight) = weights {
+            let found = fields.binary_search_by_key(&name, |(name, _)| name).ok();
+            let only =
+                |at: usize| Weighting::only(fields[at].1, (*weight).into(), fields.len(), major);
+            return Ok(found.and_then(only));
+        }
+        let weigh = || {
+            let mut by_number = vec![0.0; fields.len()];
+            for (name, number) in fields {
+                by_number[*number] = weights.of(name).into();
+            }
+            Weighting::by_field(by_number, major)
+        };
+        Ok(self.shared_weighting.get_or_init(weigh).clone())
     }
 
     fn group(&self, group: &Group, order: Order) -> Result<Option<BoxedScorer<'a>>> {

@@ -1,5 +1,6 @@
 //! What a caller asks of a search.
 
+use super::nesting::Nested;
 use super::statistics::Statistics;
 use crate::{Error, Filter, Query, Result};
 
@@ -76,6 +77,7 @@ impl Search {
     /// Returns only documents that pass this filter, and any given before.
     #[must_use]
     pub fn filter(mut self, filter: Filter) -> Self {
+        let filter = filter.bounded();
         self.filter = Some(match self.filter {
             Some(earlier) => earlier.and(filter),
             None => filter,
@@ -120,7 +122,7 @@ impl Search {
 impl From<Query> for Search {
     fn from(query: Query) -> Self {
         Self {
-            query,
+            query: query.bounded(),
             filter: None,
             offset: 0,
             weights: Vec::new(),
@@ -132,7 +134,7 @@ impl From<Query> for Search {
 
 impl From<&Query> for Search {
     fn from(query: &Query) -> Self {
-        query.clone().into()
+        query.bounded_clone().into()
     }
 }
 

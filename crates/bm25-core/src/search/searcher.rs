@@ -4,7 +4,8 @@ use super::admission::Admission;
 use super::collect::{Collector, Hit};
 use super::condition::{self, Condition};
 use super::explain::{Explainer, Explanation};
-use super::lower::{Leaf, Lowered, Node, lower};
+use super::lower::{Lowered, lower};
+use super::node::{Leaf, Node};
 use super::opened::Opened;
 use super::plan::{Builder, Order, Weights};
 use super::request::{Bm25, Search};
@@ -235,6 +236,7 @@ impl<'a> Searcher<'a> {
             weights: &plan.weights,
             context: &context,
             leaves: self.opened(plan, index),
+            shared_weighting: Default::default(),
         };
         let outcome = work(&builder, Admission::new(part, plan.condition.as_ref())?);
         fault.take().map_or(outcome, Err)

@@ -8,7 +8,8 @@ use foldhash::HashMap;
 use super::window::Mark;
 use crate::Analyzer;
 use crate::expansion::Expansion;
-use crate::search::lower::{FieldWeights, LeafKind, Lowered, Node};
+use crate::search::lower::Lowered;
+use crate::search::node::{FieldWeights, LeafKind, Node};
 
 /// A word, or the words of a phrase, that the query looks for.
 struct Pattern {

@@ -28,7 +28,7 @@ pub(crate) struct Context<'a> {
     /// `k1 * b / avgdl`
     b: f64,
     penalty_scale: f64,
-    field_names: OnceCell<Vec<String>>,
+    fields: OnceCell<Vec<(String, usize)>>,
     /// Damage met while scoring, which voids the whole search.
     fault: &'a Cell<Option<Error>>,
 }
@@ -63,7 +63,7 @@ impl<'a> Context<'a> {
             a,
             b,
             penalty_scale: Reference::new(source.documents(), source.tokens()).scale(a, b),
-            field_names: OnceCell::new(),
+            fields: OnceCell::new(),
             fault,
         })
     }
@@ -72,11 +72,18 @@ impl<'a> Context<'a> {
         self.source.major_field()
     }
 
-    pub(crate) fn field_names(&self) -> Result<&[String]> {
-        if self.field_names.get().is_none() {
-            self.field_names.set(self.source.field_names()?).ok();
+    /// The name and number of each field that a document may have, by name.
+    pub(crate) fn fields(&self) -> Result<&[(String, usize)]> {
+        if let Some(fields) = self.fields.get() {
+            return Ok(fields);
         }
-        Ok(self.field_names.get().map_or(&[], Vec::as_slice))
+        let mut fields: Vec<_> = self.source.field_names()?.into_iter().zip(0..).collect();
+        if !self.has_field_spans {
+            // Any other name is left from a removed document, and must lend no phrase its weight.
+            fields.truncate(1);
+        }
+        fields.sort_unstable();
+        Ok(self.fields.get_or_init(|| fields))
     }
 
     #[inline]
@@ -130,7 +137,8 @@ impl<'a> Context<'a> {
     pub(super) fn quantise_bounds(&self, curve: Curve, scale: f64, codes: &[u8], units: &mut [u8]) {
         let [base, weight] =
             [curve.base, curve.weight].map(|score| (score * scale).min(1e30) as f32);
-        let penalty_scale = (self.penalty_scale / curve.largest_count).min(1e30) as f32;
+        // Its cap is far below the weight's, so that a capped weight still gives 255.
+        let penalty_scale = (self.penalty_scale / curve.largest_count).min(1e20) as f32;
         for (units, code) in units.iter_mut().zip(codes) {
             let bound = base + weight / (1.0 + bound::penalty(*code) * penalty_scale);
             let rounded_up = units_above(bound);

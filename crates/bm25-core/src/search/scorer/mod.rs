@@ -6,6 +6,7 @@ mod expansion;
 mod group;
 mod matches;
 mod phrase;
+mod repetitive;
 mod sieve;
 mod term;
 mod weighting;

@@ -4,6 +4,7 @@
 //! dropped before any position is read.
 
 use super::context::{Context, Curve, Purpose};
+use super::repetitive::Repetitive;
 use super::{Found, Matches, Scorer, Weighting};
 use crate::bitmap::spill_word;
 use crate::postings::{BLOCK, Cursor, List, Located, Positions};
@@ -16,6 +17,7 @@ pub(crate) struct PhraseScorer<'a> {
     /// The phrase, as indexes into `words`.
     sequence: Vec<usize>,
     slop: u32,
+    repetitive: Option<Box<Repetitive>>,
     curve: Curve,
     weighting: Weighting,
     /// The rarest word's next block or, if its list is a bitmap, next word.
@@ -74,6 +76,7 @@ impl<'a> PhraseScorer<'a> {
         };
         Self {
             context,
+            repetitive: Repetitive::new(&sequence, words.len()).filter(|_| slop == 0),
             words,
             sequence,
             slop,
@@ -249,6 +252,12 @@ impl<'a> PhraseScorer<'a> {
     #[inline(always)]
     fn find_runs(&mut self, tag: usize) {
         self.runs.clear();
+        if let Some(repetitive) = &mut self.repetitive {
+            let positions = self.words.iter().map(|word| word.positions(tag));
+            if repetitive.find_runs(&self.sequence, positions, &mut self.runs) {
+                return;
+            }
+        }
         for start in self.words[self.sequence[0]].positions(tag) {
             self.runs.push((start, start));
         }

@@ -9,10 +9,18 @@ use crate::postings::List;
 pub(crate) struct Weighting {
     /// Above 0.
     pub(super) largest: f64,
-    /// By field number. None if all are the largest.
-    by_field: Option<Rc<[f64]>>,
+    /// None if every field has the largest weight.
+    by_field: Option<ByField>,
     /// None if all weigh the same, or if the part has no minor lists.
     pub(super) split: Option<Split>,
+}
+
+#[derive(Clone)]
+enum ByField {
+    /// By field number.
+    Table(Rc<[f64]>),
+    /// This field has the largest weight, and the others have none.
+    Only(usize),
 }
 
 /// The weights as the minor lists see them.
@@ -57,8 +65,38 @@ impl Weighting {
         });
         Some(Self {
             largest,
-            by_field: Some(weights.into()),
+            by_field: Some(ByField::Table(weights.into())),
             split,
+        })
+    }
+
+    /// Counts one of `fields` fields, in a size that does not grow with their number. None if its
+    /// weight is 0.
+    pub(crate) fn only(
+        field: usize,
+        weight: f64,
+        fields: usize,
+        major_field: Option<usize>,
+    ) -> Option<Self> {
+        if weight == 0.0 || fields == 1 {
+            return (weight > 0.0).then(|| Self::uniform(weight));
+        }
+        let split = |major| match major == field {
+            true => Split {
+                major: weight,
+                minor: 0.0,
+                is_exact: true,
+            },
+            false => Split {
+                major: 0.0,
+                minor: weight,
+                is_exact: fields == 2,
+            },
+        };
+        Some(Self {
+            largest: weight,
+            by_field: Some(ByField::Only(field)),
+            split: major_field.map(split),
         })
     }
 
@@ -108,8 +146,11 @@ impl Weighting {
                 };
                 end = end.saturating_add(span.length);
                 weight = match &self.by_field {
-                    Some(weights) => weights.get(span.field as usize).copied().unwrap_or(0.0),
-                    None => self.largest,
+                    Some(ByField::Table(weights)) => {
+                        weights.get(span.field as usize).copied().unwrap_or(0.0)
+                    }
+                    Some(ByField::Only(field)) if *field != span.field as usize => 0.0,
+                    _ => self.largest,
                 };
             }
             let is_other = *first_weight.get_or_insert(weight) != weight;
