@@ -4,9 +4,7 @@ use bitpacking::{BitPacker, BitPacker4x};
 
 use super::positions::Positions;
 use super::{BLOCK, Postings, RANK_WORDS, SKIP_BYTES, Widths, bits};
-use crate::bitmap::{Bitmap, spill_word};
-use crate::deletions::Deletions;
-use crate::simd::dispatched;
+use crate::bitmap::spill_word;
 
 /// A block of document numbers, with room for the rest of a bitmap word to spill into.
 pub(crate) type DocBuffer = [u32; BLOCK + 64];
@@ -28,30 +26,13 @@ pub(crate) struct List<'a> {
     pub(crate) word_bounds: &'a [u8],
     ranks: &'a [[u8; 4]],
     data: &'a [u8],
-    positions: &'a [u8],
+    pub(super) positions: &'a [u8],
 }
 
-/// Room for [`List::read_all`] to work in.
-pub(crate) struct BlockBuffers {
-    docs: DocBuffer,
-    frequencies: [u32; BLOCK],
-    deltas: Vec<u32>,
-}
-
-impl BlockBuffers {
-    pub(crate) fn new() -> Self {
-        Self {
-            docs: [0; _],
-            frequencies: [0; _],
-            deltas: Vec::new(),
-        }
-    }
-}
-
-struct Block<'a> {
+pub(super) struct Block<'a> {
     data: &'a [u8],
-    position_offset: usize,
-    widths: Widths,
+    pub(super) position_offset: usize,
+    pub(super) widths: Widths,
 }
 
 fn take<'a, const N: usize>(input: &mut &'a [u8], count: usize) -> Option<&'a [[u8; N]]> {
@@ -168,12 +149,12 @@ impl<'a> List<'a> {
     }
 
     #[inline(always)]
-    fn block_len(&self, block: usize) -> usize {
+    pub(super) fn block_len(&self, block: usize) -> usize {
         (self.len as usize).saturating_sub(block * BLOCK).min(BLOCK)
     }
 
     #[inline(always)]
-    fn block(&self, block: usize) -> Block<'a> {
+    pub(super) fn block(&self, block: usize) -> Block<'a> {
         match self.skips.get(block) {
             Some(&[a, b, c, d, e, f, g, h, low, high]) => Block {
                 data: (self.data.get(u32::from_le_bytes([a, b, c, d]) as usize..))
@@ -269,55 +250,6 @@ impl<'a> List<'a> {
         len
     }
 
-    /// Gives each block's documents, frequencies and position deltas. Stops with false at the first
-    /// block that no writer would have made.
-    #[inline(always)]
-    pub(crate) fn read_all(
-        &self,
-        documents: u32,
-        buffers: &mut BlockBuffers,
-        mut visit: impl FnMut(&[u32], &[u32], &[u32]),
-    ) -> bool {
-        let (mut next_doc, mut next_offset) = (0, 0);
-        for block in 0..self.blocks() {
-            let len = self.decode_docs(block, &mut buffers.docs);
-            self.decode_frequencies(block, &mut buffers.frequencies);
-            let (docs, frequencies) = (&buffers.docs[..len], &buffers.frequencies[..len]);
-            let count = frequencies.iter().map(|tf| u64::from(*tf)).sum::<u64>();
-            let Block {
-                position_offset,
-                widths,
-                ..
-            } = self.block(block);
-            let end_offset = next_offset + (count * u64::from(widths.position())).div_ceil(8);
-            let (Some(&first), Some(&last)) = (docs.first(), docs.last()) else {
-                return false;
-            };
-            let is_sound = len == self.block_len(block)
-                && next_doc <= first
-                && docs
-                    .iter()
-                    .zip(&docs[1..])
-                    .fold(last < documents, |all, (a, b)| all & (a < b))
-                && position_offset as u64 == next_offset
-                && end_offset <= self.positions.len() as u64;
-            if !is_sound {
-                return false;
-            }
-            (next_doc, next_offset) = (last + 1, end_offset);
-            let (count, deltas) = (count as usize, &mut buffers.deltas);
-            deltas.resize(deltas.len().max(count + 8), 0);
-            bits::unpack(
-                &self.positions[position_offset..],
-                widths.position(),
-                count,
-                deltas,
-            );
-            visit(docs, frequencies, &deltas[..count]);
-        }
-        self.len > 0
-    }
-
     #[inline(always)]
     pub(crate) fn frequency(&self, rank: u32) -> u32 {
         let Block { data, widths, .. } = self.block(rank as usize / BLOCK);
@@ -376,48 +308,5 @@ impl<'a> List<'a> {
             within += u64::from_le_bytes(*word).count_ones() * u32::from(index < own);
         }
         u32::from_le_bytes(*rank).wrapping_add(within)
-    }
-
-    /// Adds the list's documents to a set.
-    pub(crate) fn mark(&self, set: &mut Bitmap, scratch: &mut DocBuffer) {
-        mark(self, set, scratch);
-    }
-
-    /// How many of the list's documents are removed.
-    pub(crate) fn count_deleted(&self, deletions: &Deletions) -> u32 {
-        count_deleted(self, deletions)
-    }
-}
-
-dispatched! {
-    fn mark(list: &List<'_>, set: &mut Bitmap, docs: &mut DocBuffer) {
-        if list.is_bitmap() {
-            let words = set.words.iter_mut().zip(list.words);
-            return words.for_each(|(word, own)| *word |= u64::from_le_bytes(*own));
-        }
-        for block in 0..list.blocks() {
-            let len = list.decode_docs(block, docs);
-            docs[..len].iter().for_each(|doc| set.insert(*doc));
-        }
-    }
-}
-
-dispatched! {
-    fn count_deleted(list: &List<'_>, deletions: &Deletions) -> u32 {
-        let mut deleted = 0;
-        if list.is_bitmap() {
-            for (first_word, page) in deletions.pages() {
-                for (word, dead) in list.words.get(first_word..).unwrap_or_default().iter().zip(page) {
-                    deleted += u64::from((u64::from_le_bytes(*word) & dead).count_ones());
-                }
-            }
-        } else {
-            let mut docs = [0; _];
-            for block in 0..list.blocks() {
-                let len = list.decode_docs(block, &mut docs);
-                deleted += docs[..len].iter().filter(|doc| deletions.contains(**doc)).count() as u64;
-            }
-        }
-        deleted as u32
     }
 }

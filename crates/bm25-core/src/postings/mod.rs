@@ -9,13 +9,15 @@ mod cursor;
 mod encode;
 mod list;
 mod positions;
+mod scan;
 
 use std::borrow::Cow;
 
 pub(crate) use cursor::{Cursor, Located};
 pub(crate) use encode::Encoder;
-pub(crate) use list::{BlockBuffers, DocBuffer, List};
+pub(crate) use list::{DocBuffer, List};
 pub(crate) use positions::Positions;
+pub(crate) use scan::BlockBuffers;
 
 /// Postings in a block. Scorers work on as many documents at once.
 pub(crate) const BLOCK: usize = 128;
