@@ -73,8 +73,8 @@ pub enum Error {
     /// The statistics given to a search do not cover its query on this index.
     #[error("the statistics must be the sum, over all shards, of those for this same search")]
     ForeignStatistics,
-    /// A merge was installed after one of its inputs had been merged away, or with another
-    /// merge's output.
+    /// A merge was installed after one of its inputs had been merged away, with another
+    /// merge's output, or in another writer.
     #[error("the merge no longer matches the index: plan it again from a new snapshot")]
     StaleMerge,
 }

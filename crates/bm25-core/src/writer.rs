@@ -35,7 +35,7 @@ impl Writer {
     pub fn from_segments(settings: Settings, segments: Vec<(Segment, Deletions)>) -> Result<Self> {
         let mut writer = Self::new(settings);
         for (segment, deletions) in segments {
-            if !deletions.fits(segment.documents()) {
+            if !deletions.fits(segment.documents()) || deletions.tokens() > segment.tokens() {
                 return Err(Error::Malformed {
                     what: "set of deletions for this segment",
                 });
@@ -171,7 +171,10 @@ impl Writer {
                 .iter()
                 .map(|part| &part.info)
                 .find(|info| info.key == planned.key);
-            let now = now.ok_or(Error::StaleMerge)?;
+            // Another writer gives the same keys to other segments.
+            let now = now
+                .filter(|now| now.segment.checksum() == planned.segment.checksum())
+                .ok_or(Error::StaleMerge)?;
             if now.deletions.len() > planned.deletions.len() {
                 let mut dropped = 0;
                 for doc in now.deletions.iter() {

@@ -81,13 +81,19 @@ fn number_fields(input: &Input<'_>, fields: &mut FieldNames) -> Result<Vec<u32>>
     let names = segment.field_names()?;
     let mut numbers = vec![UNUSED; names.len()];
     for doc in input.kept() {
-        for FieldSpan { field, .. } in decode_spans(segment.field_spans(doc)?, lengths.get(doc)) {
+        let mut spanned = 0;
+        for FieldSpan { field, length } in decode_spans(segment.field_spans(doc)?, lengths.get(doc))
+        {
+            spanned += u64::from(length);
             let number = numbers
                 .get_mut(field as usize)
                 .ok_or_else(|| segment.corrupt_fields())?;
             if *number == UNUSED {
                 *number = fields.number(&names[field as usize]);
             }
+        }
+        if spanned != u64::from(lengths.get(doc)) {
+            return Err(segment.corrupt_fields());
         }
     }
     Ok(numbers)

@@ -32,6 +32,7 @@ impl Merge {
                 input.key,
             )
         });
+        inputs.dedup_by_key(|input| (input.key, input.segment.checksum()));
         Self { inputs }
     }
 

@@ -3,9 +3,13 @@
 
 mod against_model;
 mod bad_searches;
+mod fields;
 mod filter_syntax;
 mod history;
+mod large_input;
+mod pruning;
 mod query_syntax;
+mod raw_misuse;
 mod scores;
 mod snippets;
 mod words;

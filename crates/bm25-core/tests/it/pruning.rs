@@ -1,0 +1,76 @@
+//! An index shaped so that each shortcut of the engine decides which hits are found.
+
+use bm25_core::{Change, Document, Filter, Query};
+use bm25_model::Request;
+
+use crate::history::{History, bits};
+
+const DOCUMENTS: u64 = 12_000;
+
+/// Each word is in most documents, so its list is a bitmap of some eighty blocks. Lengths drift, so
+/// the bounds of blocks and of bitmap words take many neighbouring values.
+fn history(fields: &[&str]) -> History {
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut add = |id: u64| {
+        let padding = (id / 64 * 37 % 41) as usize + random.usize(..12);
+        let mut document = Document::new().attribute("group", (id % 40) as i64);
+        for (index, field) in fields.iter().enumerate() {
+            let mut words = Vec::new();
+            for word in ["red", "fox", "owl"] {
+                words.extend(vec![word; [0, 1, 1, 1, 1, 2][random.usize(..6)]]);
+            }
+            words.extend(vec!["x"; if index == 0 { padding } else { 0 }]);
+            document = document.text(field, words.join(" "));
+        }
+        Change::Add(id.into(), document)
+    };
+    let mut history = History::of(&[]);
+    history.write(&(0..DOCUMENTS).map(&mut add).collect::<Vec<_>>());
+    history.compact();
+    history
+}
+
+fn check(history: &History, request: &Request) {
+    let index = history.snapshot();
+    let all = index.search(request.search(), usize::MAX).unwrap();
+    history.model.assert_hits(request, 0, usize::MAX, &all);
+    for k in [1, 10, 60, 400, 2500] {
+        let top = index.search(request.search(), k).unwrap();
+        let expected = &all[..k.min(all.len())];
+        assert!(bits(&top) == bits(expected), "top {k} of {request:?}");
+    }
+}
+
+fn request(query: &str, weights: &[(&str, f32)]) -> Request {
+    let mut request = Request::from(Query::parse(query).unwrap());
+    request.weights = (weights.iter().map(|&(name, weight)| (name.into(), weight))).collect();
+    request
+}
+
+#[test]
+fn bounds_of_blocks_and_words_lose_no_hit() {
+    let history = history(&["text"]);
+    for query in ["fox", "red fox owl", "+red +fox", "\"red fox\""] {
+        check(&history, &request(query, &[]));
+    }
+    let mut filtered = request("red fox", &[]);
+    filtered.filter = Some(Filter::equals("group", 3));
+    check(&history, &filtered);
+}
+
+#[test]
+fn a_tiny_field_weight_loses_no_hit() {
+    let history = history(&["text"]);
+    for query in ["red fox owl", "(red fox owl)^10000000000"] {
+        check(&history, &request(query, &[("text", 1e-29)]));
+    }
+}
+
+#[test]
+fn the_lists_of_minor_fields_lose_no_hit() {
+    for fields in [&["text", "title"][..], &["text", "title", "notes"]] {
+        let history = history(fields);
+        check(&history, &request("title:fox", &[]));
+        check(&history, &request("red fox", &[("title", 3.0)]));
+    }
+}
