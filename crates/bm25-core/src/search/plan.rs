@@ -7,11 +7,15 @@ use super::node::{FieldWeights, Group, Node, Scope};
 use super::opened::Opened;
 use super::request::Bm25;
 use super::scorer::{
-    BestTerm, BoxedScorer, Context, Everything, GroupScorer, Merged, PhraseScorer, TermScorer,
-    Weighting,
+    BestTerm, BoxedScorer, Context, Everything, GroupScorer, Merged, PhraseScorer, Summed,
+    TermScorer, Weighting,
 };
 use crate::Result;
 use crate::postings::List;
+
+/// From this many optional or excluded parts on, they are [`Summed`]. The parts of the query are
+/// counted, not those present, so that every part of every shard adds up in the same order.
+const MANY_PARTS: usize = 1024;
 
 /// The numbers that are the same in every part, and in every shard.
 pub(super) struct Weights {
@@ -195,6 +199,24 @@ impl<'a> Builder<'a> {
         Ok(self.shared_weighting.get_or_init(weigh).clone())
     }
 
+    /// Adds a scorer for each node that may match or, if they are many, one for `at_least` of them.
+    fn add_scorers(
+        &self,
+        nodes: &[Node],
+        at_least: u32,
+        scorers: &mut Vec<BoxedScorer<'a>>,
+    ) -> Result<()> {
+        let first = scorers.len();
+        for node in nodes {
+            scorers.extend(self.scorer(node, Order::Ascending)?);
+        }
+        if nodes.len() >= MANY_PARTS && scorers.len() > first {
+            let summed = Summed::new(self.context.documents, scorers.split_off(first), at_least);
+            scorers.push(Box::new(summed));
+        }
+        Ok(())
+    }
+
     fn group(&self, group: &Group, order: Order) -> Result<Option<BoxedScorer<'a>>> {
         let mut clauses = Vec::with_capacity(group.required.len() + group.optional.len());
         for node in &group.required {
@@ -204,15 +226,13 @@ impl<'a> Builder<'a> {
             clauses.push(scorer);
         }
         let mut excluded = Vec::new();
-        for (nodes, scorers) in [
-            (&group.optional, &mut clauses),
-            (&group.excluded, &mut excluded),
-        ] {
-            for node in nodes {
-                scorers.extend(self.scorer(node, Order::Ascending)?);
-            }
-        }
-        let needed = group.required.len() + group.at_least as usize;
+        self.add_scorers(&group.optional, group.at_least, &mut clauses)?;
+        self.add_scorers(&group.excluded, 1, &mut excluded)?;
+        let at_least = match group.optional.len() {
+            MANY_PARTS.. => group.at_least.min(1),
+            _ => group.at_least,
+        };
+        let needed = group.required.len() + at_least as usize;
         Ok(match clauses.len() {
             len if len < needed => None,
             1 if excluded.is_empty() => clauses.pop(),

@@ -3,7 +3,7 @@
 use bm25_core::{Error, Filter, Index, Query, Search, limits};
 use bm25_model::Request;
 
-use crate::history::{History, ids};
+use crate::history::{History, bits, ids};
 
 #[test]
 fn a_long_phrase_of_repeated_words_is_found_in_a_long_document_of_them() {
@@ -26,6 +26,38 @@ fn phrases_of_repeated_words_rank_as_the_model_does() {
         let hits = history.snapshot().search(request.search(), 30).unwrap();
         history.model.assert_hits(&request, 0, 30, &hits);
     }
+}
+
+#[test]
+fn very_many_optional_or_excluded_words_rank_as_the_model_does() {
+    let words = |range: std::ops::Range<u64>| range.map(|n| format!("w{n} ")).collect::<String>();
+    let mut history = History::of(&[]);
+    for id in 0..200 {
+        history.add(
+            id,
+            words(id * 9..id * 9 + id % 7) + ["a", "b"][id as usize % 2],
+        );
+    }
+    let many = words(0..1100);
+    let queries = [
+        format!("{many} a"),
+        format!("({many})@3"),
+        format!("+a {many}"),
+        format!("+a +({many})@2"),
+        format!("a -({many})"),
+    ];
+    let requests = queries.map(|query| Request::from(Query::parse(&query).unwrap()));
+    let expected = requests.each_ref().map(|request| {
+        let all = history.snapshot().search(request.search(), 200).unwrap();
+        history.model.assert_hits(request, 0, 200, &all);
+        bits(&all)
+    });
+    history.in_every_form(|index| {
+        for (request, all) in requests.iter().zip(&expected) {
+            assert_eq!(bits(&index.search(request.search(), 9).unwrap()), all[..9]);
+            assert_eq!(index.count(request.search()), Ok(all.len() as u64));
+        }
+    });
 }
 
 #[test]

@@ -7,8 +7,9 @@ use crate::history::{History, bits};
 
 const DOCUMENTS: u64 = 12_000;
 
-/// Each word is in most documents, so its list is a bitmap of some eighty blocks. Lengths drift, so
-/// the bounds of blocks and of bitmap words take many neighbouring values.
+/// Three words are in most documents, so their lists are bitmaps of some eighty blocks. "blue jay" is
+/// in few, so each of its blocks spans many bitmap words. Lengths drift, so bounds take many
+/// neighbouring values. Ids descend, so a later document wins a tie and must not be skipped.
 fn history(fields: &[&str]) -> History {
     let mut random = fastrand::Rng::with_seed(7);
     let mut add = |id: u64| {
@@ -19,10 +20,11 @@ fn history(fields: &[&str]) -> History {
             for word in ["red", "fox", "owl"] {
                 words.extend(vec![word; [0, 1, 1, 1, 1, 2][random.usize(..6)]]);
             }
+            words.extend((random.u8(..12) == 0).then_some("blue jay"));
             words.extend(vec!["x"; if index == 0 { padding } else { 0 }]);
             document = document.text(field, words.join(" "));
         }
-        Change::Add(id.into(), document)
+        Change::Add((DOCUMENTS - id).into(), document)
     };
     let mut history = History::of(&[]);
     history.write(&(0..DOCUMENTS).map(&mut add).collect::<Vec<_>>());
@@ -34,7 +36,7 @@ fn check(history: &History, request: &Request) {
     let index = history.snapshot();
     let all = index.search(request.search(), usize::MAX).unwrap();
     history.model.assert_hits(request, 0, usize::MAX, &all);
-    for k in [1, 10, 60, 400, 2500] {
+    for k in [1, 3, 10, 25, 60, 150, 400, 2500] {
         let top = index.search(request.search(), k).unwrap();
         let expected = &all[..k.min(all.len())];
         assert!(bits(&top) == bits(expected), "top {k} of {request:?}");
@@ -50,7 +52,7 @@ fn request(query: &str, weights: &[(&str, f32)]) -> Request {
 #[test]
 fn bounds_of_blocks_and_words_lose_no_hit() {
     let history = history(&["text"]);
-    for query in ["fox", "red fox owl", "+red +fox", "\"red fox\""] {
+    for query in ["fox", "jay", "red fox owl", "+red +fox", "\"blue jay\""] {
         check(&history, &request(query, &[]));
     }
     let mut filtered = request("red fox", &[]);

@@ -8,6 +8,7 @@ mod matches;
 mod phrase;
 mod repetitive;
 mod sieve;
+mod summed;
 mod term;
 mod weighting;
 
@@ -18,6 +19,7 @@ pub(super) use expansion::{BestTerm, Merged};
 pub(super) use group::GroupScorer;
 pub(super) use matches::{Found, Matches};
 pub(super) use phrase::PhraseScorer;
+pub(super) use summed::Summed;
 use term::BitmapTerm;
 pub(super) use term::TermScorer;
 pub(super) use weighting::Weighting;
