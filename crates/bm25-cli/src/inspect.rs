@@ -8,8 +8,9 @@ use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
+use crate::out::{Out, json_line};
 use crate::print::safe::{self, Safe};
-use crate::print::{self, Out, counted};
+use crate::print::{self, counted};
 use crate::record::{self, Detail, id_json, is_reserved};
 
 fn print_document(id: &DocId, document: &Document, detail: Detail<'_>, out: &mut Out) -> Result {
@@ -77,7 +78,7 @@ pub(crate) fn stats(dir: &Path, out: &mut Out) -> Result {
         recovery: index.recovery(),
     };
     if out.look.is_json {
-        return out.text(&print::json_line(&overview)?);
+        return out.text(&json_line(&overview)?);
     }
     let Overview {
         stats,

@@ -9,6 +9,7 @@ mod input;
 mod inspect;
 mod maintain;
 mod manual;
+mod out;
 mod print;
 mod record;
 mod remove;
@@ -21,7 +22,7 @@ use clap::Parser;
 
 use args::{Arguments, Command};
 use failure::Result;
-use print::Out;
+use out::Out;
 
 fn main() -> ExitCode {
     let arguments = Arguments::try_parse().unwrap_or_else(|error| args::exit(error));

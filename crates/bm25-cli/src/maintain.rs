@@ -8,7 +8,8 @@ use indicatif::HumanBytes;
 use serde_json::json;
 
 use crate::failure::{Failure, Result};
-use crate::print::{self, Out, counted};
+use crate::out::{Out, json_line};
+use crate::print::{self, counted};
 use crate::write::{Creation, open_for_writing};
 
 fn open_existing(dir: &Path) -> Result<Index> {
@@ -115,7 +116,7 @@ pub(crate) fn repair(dir: &Path, out: &mut Out) -> Result {
     let losses: Vec<_> = report.losses.iter().map(ToString::to_string).collect();
     let object =
         json!({"documents": report.documents, "losses": losses, "kept_files": report.kept_files});
-    out.text(&print::json_line(&object)?)
+    out.text(&json_line(&object)?)
 }
 
 pub(crate) fn backup(dir: &Path, to: &Path, out: &mut Out) -> Result {

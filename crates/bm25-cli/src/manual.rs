@@ -8,7 +8,7 @@ use clap_mangen::roff::{Roff, roman};
 
 use crate::args::Arguments;
 use crate::failure::{Failure, Result};
-use crate::print::Out;
+use crate::out::Out;
 
 pub(crate) fn completions(shell: clap_complete::Shell, out: &mut Out) -> Result {
     // The generator panics when a write fails, so it is not given standard output.

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use bm25_wal::{Batch, DocId, Filter, Index};
 
 use crate::failure::{Failure, Result};
-use crate::print::{Out, counted};
+use crate::out::Out;
+use crate::print::counted;
 use crate::write::{Run, WriteArgs};
 
 #[derive(clap::Args)]

@@ -1,26 +1,17 @@
-//! Standard output and standard error. All text from outside passes through [`safe`].
+//! How text is shown, and standard error. All text from outside passes through [`safe`].
 
 mod events;
 pub(crate) mod safe;
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::io::{self, IsTerminal, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
-use serde::Serialize;
 
-use crate::failure::{Failure, Result};
 use safe::Safe;
 
 pub(crate) use events::show_events;
-
-const BUFFER_BYTES: usize = 64 << 10;
-
-pub(crate) struct Out {
-    stream: BufWriter<AutoStream<Stdout>>,
-    pub(crate) look: Look,
-}
 
 /// How results are shown.
 #[derive(Clone, Copy)]
@@ -32,6 +23,19 @@ pub(crate) struct Look {
 }
 
 impl Look {
+    pub(crate) fn of(stdout: &Stdout, is_json: bool, colour: clap::ColorChoice) -> Self {
+        Self {
+            is_json,
+            is_terminal: stdout.is_terminal(),
+            columns: terminal_size::terminal_size_of(stdout)
+                .map_or(80, |(width, _)| width.0.into()),
+            has_colour: match colour {
+                clap::ColorChoice::Auto => AutoStream::choice(stdout) != ColorChoice::Never,
+                chosen => chosen == clap::ColorChoice::Always,
+            },
+        }
+    }
+
     /// Text from outside, made safe and then styled.
     pub(crate) fn paint(self, style: Style, text: impl Display) -> String {
         let style = if self.has_colour { style } else { Style::new() };
@@ -43,53 +47,6 @@ impl Look {
         let options = textwrap::Options::new(self.columns).initial_indent("    ");
         textwrap::fill(painted, options.subsequent_indent("    "))
     }
-}
-
-impl Out {
-    pub(crate) fn new(is_json: bool, colour: clap::ColorChoice) -> Self {
-        let stdout = io::stdout();
-        let look = Look {
-            is_json,
-            is_terminal: stdout.is_terminal(),
-            columns: terminal_size::terminal_size_of(&stdout)
-                .map_or(80, |(width, _)| width.0.into()),
-            has_colour: match colour {
-                clap::ColorChoice::Auto => AutoStream::choice(&stdout) != ColorChoice::Never,
-                chosen => chosen == clap::ColorChoice::Always,
-            },
-        };
-        let stream = BufWriter::with_capacity(BUFFER_BYTES, AutoStream::always(stdout));
-        Self { stream, look }
-    }
-
-    /// Writes text that is already safe.
-    pub(crate) fn text(&mut self, text: &str) -> Result {
-        self.stream
-            .write_all(text.as_bytes())
-            .map_err(Failure::Output)
-    }
-
-    pub(crate) fn line(&mut self, line: impl Display) -> Result {
-        self.text(&format!("{}\n", Safe(line)))
-    }
-
-    /// Writes a result as JSON if that was asked for, and otherwise as a line for people.
-    pub(crate) fn result(&mut self, object: &impl Serialize, line: impl Display) -> Result {
-        if self.look.is_json {
-            self.text(&json_line(object)?)
-        } else {
-            self.line(line)
-        }
-    }
-
-    pub(crate) fn flush(&mut self) -> Result {
-        self.stream.flush().map_err(Failure::Output)
-    }
-}
-
-pub(crate) fn json_line(object: &impl Serialize) -> Result<String> {
-    let json = serde_json::to_string(object).map_err(|error| Failure::Output(error.into()))?;
-    Ok(safe::json(json) + "\n")
 }
 
 /// Writes a line to standard error. If that fails there is nowhere left to say so.

@@ -10,7 +10,7 @@ use bm25_wal::DocId;
 use super::Searcher;
 use crate::failure::{Failure, Result};
 use crate::input::{self, Dialect, Format, Place, Problem};
-use crate::print::Out;
+use crate::out::Out;
 use crate::record::{Record, Roles};
 
 /// Queries are answered in rounds of about this many hits, which bounds the memory for output.

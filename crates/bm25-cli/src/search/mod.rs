@@ -12,7 +12,8 @@ use bm25_wal::Search;
 use serde_json::json;
 
 use crate::failure::{Failure, Result};
-use crate::print::{self, Look, Out};
+use crate::out::{Out, json_line};
+use crate::print::{self, Look};
 use request::{Matching, Scoring, Template};
 use shards::Shards;
 use show::{Show, Shown};
@@ -108,7 +109,7 @@ impl SearchArgs {
         }
         let search = searcher.template.search(text.as_deref())?;
         if self.print_statistics {
-            return out.text(&print::json_line(&searcher.shards.statistics(&search)?)?);
+            return out.text(&json_line(&searcher.shards.statistics(&search)?)?);
         }
         let answer = searcher.answer(search, None)?;
         if answer.is_empty() && out.look.is_terminal && !out.look.is_json {
@@ -149,9 +150,9 @@ impl Searcher<'_> {
         if self.args.count {
             let count = self.shards.count(&search)?;
             return match (self.look.is_json, query) {
-                (true, None) => print::json_line(&json!({"count": count})),
+                (true, None) => json_line(&json!({"count": count})),
                 (true, Some(id)) => {
-                    print::json_line(&json!({"query": crate::record::id_json(id), "count": count}))
+                    json_line(&json!({"query": crate::record::id_json(id), "count": count}))
                 }
                 (false, None) => Ok(format!("{count}\n")),
                 (false, Some(id)) => Ok(format!("{}\t{count}\n", print::safe::Safe(id))),

@@ -8,8 +8,9 @@ use serde_json::value::RawValue;
 use super::passage::Passage;
 use super::shards::Shard;
 use crate::failure::{Failure, Result};
+use crate::out::json_line;
+use crate::print::Look;
 use crate::print::safe::{self, Safe, excerpt};
-use crate::print::{self, Look};
 use crate::record::{self, Detail, id_json, same_name};
 
 const ID: Style = AnsiColor::Magenta.on_default().bold();
@@ -143,7 +144,7 @@ impl<'a> Shown<'a> {
             },
         };
         if self.look.is_json {
-            self.text += &print::json_line(&line)?;
+            self.text += &json_line(&line)?;
         } else if is_for_eyes {
             self.add_block(&hit.id, &line, &document);
         } else {

@@ -12,7 +12,8 @@ use bm25_wal::{Batch, Commit, Index, MutationError, Options, Token};
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
-use crate::print::{self, Out, counted};
+use crate::out::{Out, json_line};
+use crate::print::{self, counted};
 
 pub(crate) use options::{Creation, WriteArgs};
 
@@ -148,7 +149,7 @@ impl<'a> Run<'a> {
 
     fn acknowledge(&mut self, line: &Acknowledgement, out: &mut Out) {
         if out.look.is_json {
-            self.print(out, |out| out.text(&print::json_line(line)?));
+            self.print(out, |out| out.text(&json_line(line)?));
         }
     }
 
