@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::error::{Context, Result};
-use crate::files::{self, DAMAGED_SUFFIX, Files};
+use crate::error::{Context, Error, Result};
+use crate::files::{DAMAGED_SUFFIX, Files};
 use crate::lock::WriterLock;
 use crate::read::{Expected, Reader, Report, Salvage};
 use crate::storage::{FileSystem, Storage, create_dir_durably, with_suffix};
@@ -49,9 +49,17 @@ impl LogDir {
         }
     }
 
-    /// Whether a log might create a file of this name.
-    pub fn owns(file_name: &str) -> bool {
-        files::is_own_name(file_name)
+    /// Whether the directory holds a log file. The header decides, since other programs make
+    /// names such as `20240101.log` too.
+    pub fn holds_log(&self) -> Result<bool> {
+        for number in self.files.numbers()? {
+            match self.files.open_damaged(number) {
+                Ok(_) | Err(Error::NewerVersion { .. }) => return Ok(true),
+                Err(error) if error.is_damage() => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(false)
     }
 
     /// Durably creates the directory, if it is absent.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::error::{Context, Error, Result};
 use crate::header::{FILE_HEADER_BYTES, FileHeader};
-use crate::storage::{Storage, StorageFile, TEMPORARY_SUFFIX};
+use crate::storage::{Storage, StorageFile};
 
 pub(crate) const LOCK_NAME: &str = "lock";
 pub(crate) const DAMAGED_SUFFIX: &str = ".damaged";
@@ -31,13 +31,6 @@ fn name_of(number: u64) -> String {
 fn number_of(name: &str) -> Option<u64> {
     let number = name.strip_suffix(".log")?.parse().ok()?;
     (number > 0 && name == name_of(number)).then_some(number)
-}
-
-pub(crate) fn is_own_name(name: &str) -> bool {
-    let stem = name
-        .strip_suffix(TEMPORARY_SUFFIX)
-        .or_else(|| name.strip_suffix(DAMAGED_SUFFIX));
-    name == LOCK_NAME || number_of(stem.unwrap_or(name)).is_some()
 }
 
 impl Files {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use bm25_core::raw::Segment;
 use bytes::Bytes;
 use wal_framing::storage::{self, FileSystem, Storage, StorageFile};
 use wal_framing::{Expected, LogDir, WriterLock};
@@ -109,17 +110,30 @@ impl Directory {
         {
             return Ok(true);
         }
-        let is_data = |name: &String| {
-            !HARMLESS.contains(&name.as_str())
-                && (FileName::parse(name).is_some() || LogDir::owns(name))
-        };
-        if !self.list()?.iter().any(is_data) {
+        if !self.holds_data()? {
             return Ok(false);
         }
         // The manifest may be damaged, or another process may have just created it.
         self.read_stamp()?
             .map(|_| true)
             .ok_or_else(|| missing(&self.path.join(MANIFEST)))
+    }
+
+    /// Whether there is a segment or a log file. Repair moves files that have such names, so a name
+    /// is not enough.
+    fn holds_data(&self) -> Result<bool> {
+        let names = self.list()?;
+        for name in names.iter().filter_map(|name| FileName::parse(name)) {
+            match self
+                .map(name, None)
+                .map(|bytes| Segment::open(bytes, name.text()))
+            {
+                Ok(Ok(_)) => return Ok(true),
+                Err(error) if !error.is_damage() => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(!names.is_empty() && self.log.holds_log()?)
     }
 
     pub(crate) fn require_index(&self) -> Result<()> {

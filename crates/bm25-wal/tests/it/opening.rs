@@ -25,7 +25,15 @@ fn nothing_is_created_where_there_is_no_index() {
 
 #[test]
 fn a_folder_of_other_files_is_left_alone() {
-    for name in ["notes.txt", "build.log", "manifest", "1.seg"] {
+    for name in [
+        "notes.txt",
+        "build.log",
+        "manifest",
+        "1.seg",
+        "20240101.log",
+        "20240101.seg",
+        "20240101.tok",
+    ] {
         let directory = tempfile::tempdir().unwrap();
         fs::write(directory.path().join(name), "someone's own words").unwrap();
         assert_matches!(Index::open(directory.path()), Err(Error::NotEmpty { .. }));
