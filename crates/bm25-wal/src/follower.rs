@@ -110,7 +110,7 @@ impl Follower {
             Some(&position.catalog),
             Some(shown),
         )?;
-        let is_continuation = fresh.contents.index_id == position.contents.index_id
+        let is_continuation = (fresh.catalog.manifest).continues(&position.catalog.manifest)
             && self.still_stands(shown, &tokens, &replayed);
         *position = fresh;
         self.view.restart(

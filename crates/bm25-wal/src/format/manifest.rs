@@ -19,6 +19,10 @@ pub(crate) const STAMP_BYTES: usize = 28;
 /// No history is this long. Refusing larger numbers keeps every later addition from overflowing.
 const LARGEST_COUNTER: u64 = 1 << 62;
 
+/// A repair adds this to the generation. It changes documents with no batch to show for it, and
+/// readers have no other way to tell it from a checkpoint.
+pub(crate) const REPAIR_GENERATIONS: u64 = 1 << 32;
+
 /// What is fixed at creation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Identity {
@@ -87,6 +91,12 @@ impl Manifest {
             segments: Vec::new(),
             tokens: Tokens::default(),
         }
+    }
+
+    /// Whether only batches can have changed the documents since `earlier`.
+    pub(crate) fn continues(&self, earlier: &Self) -> bool {
+        self.identity.index_id == earlier.identity.index_id
+            && self.generation.wrapping_sub(earlier.generation) < REPAIR_GENERATIONS
     }
 
     pub(crate) fn stamp(&self) -> Vec<u8> {

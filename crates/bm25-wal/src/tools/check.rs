@@ -92,48 +92,75 @@ impl Options {
 }
 
 pub(super) fn check_directory(directory: &Directory, options: &Options) -> Result<CheckReport> {
-    let mut report = CheckReport::default();
-    let checked = directory.read_consistently(|| {
+    let (mut report, mut files) = Default::default();
+    let opened = directory.read_consistently(|| {
         report = CheckReport::default();
-        check_files(directory, options, &mut report)?;
+        files = open_files(directory, &mut report)?;
         // A file that a checkpoint has just removed looks like damage, so damage must be an error here.
         report.damage.first().cloned().map_or(Ok(()), Err)
     });
-    match checked {
-        Err(error) if !error.is_damage() => Err(error),
-        _ => Ok(report),
+    if let Err(error) = opened
+        && !error.is_damage()
+    {
+        return Err(error);
     }
-}
-
-fn check_files(directory: &Directory, options: &Options, report: &mut CheckReport) -> Result<()> {
-    let manifest = directory
-        .require_index()
-        .and_then(|()| directory.read_manifest());
-    let Some(manifest) = report.note(manifest)? else {
-        return Ok(());
-    };
-    report.note_file(Ok(manifest.encode().len()))?;
-    for file in &manifest.segments {
-        report.note_file(open_verified(directory, file).map(|mapped| mapped.bytes.len()))?;
+    // This is the long part. A map outlasts its name, so no checkpoint can disturb it.
+    for mapped in files.segments {
+        let verified = mapped.segment.verify().map_err(Error::from);
+        report.note_file(verified.map(|()| mapped.bytes.len()))?;
     }
-    for &file in &manifest.tokens.files {
-        let mapped = MappedTokens::open(directory, file);
-        report.note_file(mapped.and_then(|mapped| mapped.verify().map(|()| mapped.bytes.len())))?;
+    for mapped in files.tokens {
+        report.note_file(mapped.verify().map(|()| mapped.bytes.len()))?;
     }
-    let log = check_log(directory, &manifest, report);
-    report.note(log)?;
     if report.is_sound()
         && let Some(follower) = report.note(Follower::open(directory.clone(), options.clone()))?
     {
         let snapshot = &follower.view.published.load().snapshot;
         (report.documents, report.sequence) = (snapshot.len(), snapshot.sequence);
     }
-    Ok(())
+    Ok(report)
+}
+
+/// The files of one manifest, not yet verified.
+#[derive(Default)]
+struct Files {
+    segments: Vec<MappedSegment>,
+    tokens: Vec<MappedTokens>,
+}
+
+/// Does all that needs a file's name: checks the manifest and the log, and maps the rest.
+fn open_files(directory: &Directory, report: &mut CheckReport) -> Result<Files> {
+    let mut files = Files::default();
+    let manifest = directory
+        .require_index()
+        .and_then(|()| directory.read_manifest());
+    let Some(manifest) = report.note(manifest)? else {
+        return Ok(files);
+    };
+    report.note_file(Ok(manifest.encode().len()))?;
+    for file in &manifest.segments {
+        files
+            .segments
+            .extend(report.note(open_listed(directory, file))?);
+    }
+    for &file in &manifest.tokens.files {
+        files
+            .tokens
+            .extend(report.note(MappedTokens::open(directory, file))?);
+    }
+    let log = check_log(directory, &manifest, report);
+    report.note(log)?;
+    Ok(files)
+}
+
+fn open_listed(directory: &Directory, file: &SegmentFile) -> Result<MappedSegment> {
+    let mapped = MappedSegment::open(directory, file)?;
+    mapped.deletions(directory, file)?;
+    Ok(mapped)
 }
 
 pub(super) fn open_verified(directory: &Directory, file: &SegmentFile) -> Result<MappedSegment> {
-    let mapped = MappedSegment::open(directory, file)?;
-    mapped.deletions(directory, file)?;
+    let mapped = open_listed(directory, file)?;
     mapped.segment.verify()?;
     Ok(mapped)
 }

@@ -10,7 +10,7 @@ use wal_framing::storage::Storage;
 
 use crate::format::entry::decode_batch;
 use crate::store::directory::{Directory, expected_log};
-use crate::{Entry, Result};
+use crate::{Entry, Error, Result};
 
 /// An entry, and where it is.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +27,12 @@ pub struct LogRecord {
 }
 
 /// The entries that no checkpoint holds yet, in order. It ends after its first error.
+///
+/// Beside a writer, it passes over those that a checkpoint takes before they are read.
 pub struct LogRecords {
+    directory: Directory,
+    /// The sequence number of the last batch read.
+    listed_through: u64,
     log: Option<wal_framing::Reader>,
     batch: vec::IntoIter<LogRecord>,
 }
@@ -45,31 +50,55 @@ impl LogRecords {
 
     fn open(directory: &Directory) -> Result<Self> {
         directory.require_index()?;
-        let open_log = || {
-            Ok(directory
-                .log
-                .read(expected_log(&directory.read_manifest()?))?)
-        };
-        Ok(Self {
-            log: Some(directory.read_consistently(open_log)?),
+        let mut records = Self {
+            directory: directory.clone(),
+            listed_through: 0,
+            log: None,
             batch: Vec::new().into_iter(),
-        })
+        };
+        records.log = Some(directory.read_consistently(|| records.open_log())?);
+        Ok(records)
     }
-}
 
-fn next_batch(log: &mut wal_framing::Reader) -> Result<Option<Vec<LogRecord>>> {
-    let Some(frame) = log.next_frame()? else {
-        return Ok(None);
-    };
-    let records = decode_batch(frame.sequence, frame.payload).map(|decoded| {
-        decoded.map(|(offset, entry)| LogRecord {
-            path: frame.path.into(),
-            offset: frame.offset + HEADER_BYTES as u64 + offset,
-            sequence: frame.sequence,
-            entry,
-        })
-    });
-    records.collect::<Result<_>>().map(Some)
+    fn open_log(&self) -> Result<wal_framing::Reader> {
+        let expected = expected_log(&self.directory.read_manifest()?);
+        Ok(self.directory.log.read(expected)?)
+    }
+
+    /// Moves to the next batch. After the last one, or an error, there is no `log` any more.
+    fn advance(&mut self, mut log: wal_framing::Reader) -> Result<()> {
+        let batch = match self.next_batch(&mut log) {
+            // A file is only missing if the newest manifest still needs it.
+            Err(Error::Log(error)) if error.is_stale() => self.directory.read_consistently(|| {
+                log = self.open_log()?;
+                self.next_batch(&mut log)
+            }),
+            batch => batch,
+        };
+        if let Some((sequence, records)) = batch? {
+            (self.listed_through, self.batch, self.log) =
+                (sequence, records.into_iter(), Some(log));
+        }
+        Ok(())
+    }
+
+    fn next_batch(&self, log: &mut wal_framing::Reader) -> Result<Option<(u64, Vec<LogRecord>)>> {
+        while let Some(frame) = log.next_frame()? {
+            if frame.sequence <= self.listed_through {
+                continue;
+            }
+            let records = decode_batch(frame.sequence, frame.payload).map(|decoded| {
+                decoded.map(|(offset, entry)| LogRecord {
+                    path: frame.path.into(),
+                    offset: frame.offset + HEADER_BYTES as u64 + offset,
+                    sequence: frame.sequence,
+                    entry,
+                })
+            });
+            return Ok(Some((frame.sequence, records.collect::<Result<_>>()?)));
+        }
+        Ok(None)
+    }
 }
 
 impl Iterator for LogRecords {
@@ -77,10 +106,9 @@ impl Iterator for LogRecords {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.batch.len() == 0 {
-            let mut log = self.log.take()?;
-            match next_batch(&mut log).transpose()? {
-                Ok(batch) => (self.log, self.batch) = (Some(log), batch.into_iter()),
-                Err(error) => return Some(Err(error)),
+            let log = self.log.take()?;
+            if let Err(error) = self.advance(log) {
+                return Some(Err(error));
             }
         }
         self.batch.next().map(Ok)

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use bm25_wal::{Bytes, Error, Index};
-use wal_framing::sim::SimDisk;
-use wal_framing::storage::{Storage, StorageFile};
+use bm25_wal::{Error, Index};
+use wal_framing::sim::{Operation, SimDisk};
 
+use crate::hook::hooked;
 use crate::support::*;
 
 /// A disk on which one of the index's threads is stuck, or fails, when it creates a segment.
@@ -30,16 +30,21 @@ fn obstructed(thread_name: &'static str) -> (Arc<Obstacle>, Index) {
         is_reached: AtomicBool::default(),
         fails: AtomicBool::default(),
     });
+    let met = obstacle.clone();
+    let storage = hooked(&obstacle.disk, move |operation, path| {
+        met.meet(operation, path)
+    });
     let index = Index::options()
         .checkpoint_bytes(1_000)
-        .open_on(obstacle.clone(), PATH)
+        .open_on(storage, PATH)
         .unwrap();
     (obstacle, index)
 }
 
-impl Storage for Obstacle {
-    fn create(&self, path: &Path) -> io::Result<Box<dyn StorageFile>> {
-        if std::thread::current().name() == Some(self.thread_name)
+impl Obstacle {
+    fn meet(&self, operation: Operation, path: &Path) -> io::Result<()> {
+        if operation == Operation::Create
+            && std::thread::current().name() == Some(self.thread_name)
             && path.extension() == Some("seg".as_ref())
         {
             self.is_reached.store(true, SeqCst);
@@ -48,37 +53,7 @@ impl Storage for Obstacle {
                 return Err(ErrorKind::StorageFull.into());
             }
         }
-        self.disk.create(path)
-    }
-    fn create_dir(&self, path: &Path) -> io::Result<()> {
-        self.disk.create_dir(path)
-    }
-    fn list(&self, path: &Path) -> io::Result<Vec<String>> {
-        self.disk.list(path)
-    }
-    fn open(&self, path: &Path) -> io::Result<Box<dyn StorageFile>> {
-        self.disk.open(path)
-    }
-    fn open_writable(&self, path: &Path) -> io::Result<Box<dyn StorageFile>> {
-        self.disk.open_writable(path)
-    }
-    fn map(&self, path: &Path) -> io::Result<Bytes> {
-        self.disk.map(path)
-    }
-    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        self.disk.rename(from, to)
-    }
-    fn remove(&self, path: &Path) -> io::Result<()> {
-        self.disk.remove(path)
-    }
-    fn sync_dir(&self, path: &Path) -> io::Result<()> {
-        self.disk.sync_dir(path)
-    }
-    fn try_lock(&self, path: &Path) -> io::Result<Option<Box<dyn Send + Sync>>> {
-        self.disk.try_lock(path)
-    }
-    fn random_u64(&self) -> u64 {
-        self.disk.random_u64()
+        Ok(())
     }
 }
 

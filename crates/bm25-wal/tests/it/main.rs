@@ -1,9 +1,11 @@
 //! The index as its users see it, one scenario a module.
 #![allow(clippy::expect_used, clippy::print_stdout, clippy::unwrap_used)]
 
+mod all_at_once;
 mod background;
 mod backup;
 mod bare;
+mod beside_a_writer;
 mod checkpoints;
 mod damage;
 mod durability;
@@ -13,6 +15,7 @@ mod filters;
 mod golden;
 mod heap;
 mod history;
+mod hook;
 mod invalidators;
 mod model;
 mod opening;
