@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use bm25_wal::Token;
+use bm25_wal::{Language, Token};
 use clap::error::ContextValue;
 use clap::{ArgAction, ColorChoice, Parser, Subcommand};
 
@@ -109,6 +109,9 @@ pub(crate) enum Command {
     Repair {
         /// The index
         dir: PathBuf,
+        /// The index's language, for when the manifest that recorded it is lost
+        #[arg(long, value_name = "L")]
+        language: Option<Language>,
     },
     /// Print the entries that are in the log, with sequence numbers and offsets
     Log {
@@ -143,8 +146,26 @@ pub(crate) enum Command {
     Man,
 }
 
+impl Arguments {
+    /// Reads the process's arguments, or ends it.
+    pub(crate) fn read() -> Self {
+        let mut arguments: Vec<_> = std::env::args_os().collect();
+        // A query may begin with a hyphen, so the parser would take `-k5` for one.
+        let of_search = (arguments.iter_mut())
+            .skip_while(|argument| *argument != "search")
+            .take_while(|argument| *argument != "--");
+        for argument in of_search {
+            let count = argument.to_str().and_then(|text| text.strip_prefix("-k"));
+            if let Some(Ok(count)) = count.map(|k| k.trim_start_matches('=').parse::<usize>()) {
+                *argument = format!("--limit={count}").into();
+            }
+        }
+        Self::try_parse_from(arguments).unwrap_or_else(|error| exit(error))
+    }
+}
+
 /// Ends the process with help, or with a usage error whose quotations are safe to print.
-pub(crate) fn exit(mut error: clap::Error) -> ! {
+fn exit(mut error: clap::Error) -> ! {
     if !error.use_stderr() {
         error.exit();
     }

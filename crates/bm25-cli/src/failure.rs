@@ -123,6 +123,12 @@ impl Failure {
             Self::Index(bm25_wal::Error::SnapshotBesideLog { .. }) => {
                 print::say("--ignore-snapshot imports the log all the same");
             }
+            Self::Index(bm25_wal::Error::Index(IndexError::UnknownAttribute { .. })) => print::say(
+                "`bm25 stats` lists the attributes, and `bm25 add --attribute NAME` makes one of a string",
+            ),
+            Self::Index(error) if error.io_kind() == Some(io::ErrorKind::NotADirectory) => {
+                print::say("an index is a folder, and is named first: `bm25 add notes.idx FILE`");
+            }
             Self::Index(error) if error.is_damage() => {
                 print::say("`bm25 check` lists the damage, and `bm25 repair` salvages the rest");
             }

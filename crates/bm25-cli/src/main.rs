@@ -18,14 +18,12 @@ mod write;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use args::{Arguments, Command};
 use failure::Result;
 use out::Out;
 
 fn main() -> ExitCode {
-    let arguments = Arguments::try_parse().unwrap_or_else(|error| args::exit(error));
+    let arguments = Arguments::read();
     print::show_events(arguments.verbose);
     let mut out = Out::new(arguments.json, arguments.color);
     let ran = run(arguments.command, &mut out);
@@ -55,7 +53,7 @@ fn run(command: Command, out: &mut Out) -> Result {
         } => maintain::checkpoint(&dir, forget_tokens_through, out),
         Command::Compact { dir } => maintain::compact(&dir, out),
         Command::Check { dir } => maintain::check(&dir, out),
-        Command::Repair { dir } => maintain::repair(&dir, out),
+        Command::Repair { dir, language } => maintain::repair(&dir, language, out),
         Command::Backup { dir, to } => maintain::backup(&dir, &to, out),
         Command::ImportVelesdb {
             dir,

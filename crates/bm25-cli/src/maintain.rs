@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use bm25_wal::bare::{BareLog, ImportCause, SnapshotPolicy};
-use bm25_wal::{Error, Index, Resolution, Token};
+use bm25_wal::{Error, Index, Language, Options, Resolution, Token};
 use indicatif::HumanBytes;
 use serde_json::json;
 
 use crate::failure::{Failure, Result};
 use crate::out::{Out, json_line};
 use crate::print::{self, counted};
-use crate::write::{Creation, open_for_writing};
+use crate::write::{Creation, numbered_token, open_for_writing};
 
 fn open_existing(dir: &Path) -> Result<Index> {
     open_for_writing(dir, Index::options().create(false))
@@ -30,6 +30,14 @@ pub(crate) fn resolve(dir: &Path, token: &Token, out: &mut Out) -> Result {
         opened => (opened?, None),
     };
     let resolution = index.resolve(token)?;
+    if !matches!(resolution, Resolution::Committed { .. })
+        && let Ok(first) = numbered_token(token, 1)
+        && let Resolution::Committed { .. } = index.resolve(&first)?
+    {
+        print::say(format_args!(
+            "note: \"{first}\" is committed: with --batch, each batch has a token of its own"
+        ));
+    }
     let mut object = json!({"resolution": resolution.as_str()});
     let line = match resolution {
         Resolution::Committed { sequence } => {
@@ -105,8 +113,11 @@ pub(crate) fn check(dir: &Path, out: &mut Out) -> Result {
     out.result(&object, line)
 }
 
-pub(crate) fn repair(dir: &Path, out: &mut Out) -> Result {
-    let report = bm25_wal::repair(dir)?;
+pub(crate) fn repair(dir: &Path, language: Option<Language>, out: &mut Out) -> Result {
+    let options = language
+        .into_iter()
+        .fold(Index::options(), Options::language);
+    let report = options.repair(dir)?;
     if !out.look.is_json {
         return report
             .to_string()

@@ -215,14 +215,14 @@ impl Feed {
             return self.bad(place, Problem::PathEncoding);
         };
         let (id, document) = (DocId::from(path_id(path)), origin::mark(document, absolute));
-        if let Some(before) = self.before.as_ref().filter(|_| self.skips_unchanged)
-            && before
-                .get(&id)?
-                .is_some_and(|old| origin::is_same(&old, &document))
-            && !self.seen.repeats(&id)
-        {
-            self.tally.unchanged_files += 1;
-            return Ok(());
+        let before = self.before.as_ref();
+        if let Some(old) = before.map_or(Ok(None), |before| before.get(&id))? {
+            if self.skips_unchanged && origin::is_same(&old, &document) && !self.seen.repeats(&id) {
+                self.tally.unchanged_files += 1;
+                return Ok(());
+            }
+            let is_other = |file: String| file != absolute && Path::new(&file).is_file();
+            self.tally.displaced_files += u64::from(origin::file(&old).is_some_and(is_other));
         }
         self.add(id, document, place, None)
     }

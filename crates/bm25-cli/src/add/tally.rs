@@ -7,6 +7,8 @@ pub(super) struct Tally {
     pub(super) repeated_ids: u64,
     pub(super) may_miss_repeats: bool,
     pub(super) unchanged_files: u64,
+    /// Files whose id, a relative path, was that of another file which still exists.
+    pub(super) displaced_files: u64,
     pub(super) binary_files: u64,
     pub(super) bad_records: u64,
     pub(super) textless_records: u64,
@@ -27,6 +29,11 @@ impl Tally {
             ),
             (self.repeated_ids, "repeated id", repeats),
             (self.unchanged_files, "file", "unchanged"),
+            (
+                self.displaced_files,
+                "file",
+                "of the same path in another folder replaced (full paths keep them apart)",
+            ),
             (self.binary_files, "binary file", "skipped"),
             (self.bad_records, "bad record", "skipped"),
             (

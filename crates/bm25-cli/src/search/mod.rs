@@ -88,12 +88,19 @@ struct Searcher<'a> {
 }
 
 impl SearchArgs {
-    pub(crate) fn run(mut self, out: &mut Out) -> Result {
-        let text = self.take_query()?;
+    pub(crate) fn run(self, out: &mut Out) -> Result {
+        let text = self.query_text()?;
         let template = Template::new(&self.matching, &self.scoring)?;
         let shards = Shards::open(&self.dir, &self.shard, self.statistics.as_deref())?;
         if self.statistics.is_none() && !self.print_statistics {
-            shards.require_fields(self.scoring.weighted_fields())?;
+            if let Some(name) = shards.unknown_field(self.scoring.weighted_fields())? {
+                return Err(Failure::NoField(name.clone()));
+            }
+            if let Some(text) = &text
+                && let Some(name) = shards.unknown_field(template.query_fields(text)?.iter())?
+            {
+                print::say(format_args!("warning: {}", Failure::NoField(name.clone())));
+            }
         }
         if self.show.wants_text() && !shards.store_text() {
             print::say("the index stores no text, so text fields and snippets are left out");
@@ -118,28 +125,23 @@ impl SearchArgs {
         out.text(&answer)
     }
 
-    /// A query may begin with a hyphen, so the parser hands over two things that are not queries:
-    /// `-k5`, and a mistyped long option. After `--` they are queries all the same.
-    fn take_query(&mut self) -> Result<Option<String>> {
-        let mut words: Vec<String> = self
-            .query
-            .take()
-            .into_iter()
-            .chain(self.words.drain(..))
-            .collect();
-        let is_escaped = std::env::args_os().any(|argument| argument == "--");
-        if let Some(first) = words.first().filter(|_| words.len() > 1 && !is_escaped) {
-            if let Some(Ok(k)) = first
-                .strip_prefix("-k")
-                .map(|k| k.trim_start_matches('=').parse())
-            {
-                self.k = k;
-                words.remove(0);
-            } else if first.starts_with("--") {
-                return Err(Failure::UnknownOption(first.clone()));
-            }
+    /// A query may begin with a hyphen, so the parser hands over a mistyped long option as one. It
+    /// is a query only after `--`, or when there is nothing else to search by.
+    fn query_text(&self) -> Result<Option<String>> {
+        let Some(first) = &self.query else {
+            return Ok(None);
+        };
+        if first.starts_with("--")
+            && (!self.words.is_empty() || self.matching.has_filter())
+            && !std::env::args_os().any(|argument| argument == "--")
+        {
+            return Err(Failure::UnknownOption(first.clone()));
         }
-        Ok((!words.is_empty()).then(|| words.join(" ")))
+        Ok(Some(
+            [std::slice::from_ref(first), &self.words]
+                .concat()
+                .join(" "),
+        ))
     }
 }
 

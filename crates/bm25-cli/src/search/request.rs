@@ -60,6 +60,12 @@ pub(super) struct Scoring {
     b: f64,
 }
 
+impl Matching {
+    pub(super) fn has_filter(&self) -> bool {
+        !self.filter.is_empty() || self.ids.is_some()
+    }
+}
+
 impl Scoring {
     pub(super) fn weighted_fields(&self) -> impl Iterator<Item = &String> {
         self.weight.iter().map(|(field, _)| field)
@@ -116,6 +122,30 @@ impl<'a> Template<'a> {
         Ok(weights.fold(search, |search, (field, weight)| {
             search.weight(field, *weight)
         }))
+    }
+
+    /// The fields that a query names.
+    pub(super) fn query_fields(&self, text: &str) -> Result<Vec<String>> {
+        let (mut names, mut parts) = (Vec::new(), vec![self.query(text)?]);
+        while let Some(part) = parts.pop() {
+            match part {
+                Query::Boolean {
+                    required,
+                    optional,
+                    excluded,
+                    ..
+                } => {
+                    parts.extend([required, optional, excluded].into_iter().flatten());
+                }
+                Query::Boost { query, .. } => parts.push(*query),
+                Query::Field { name, query } => {
+                    names.push(name);
+                    parts.push(*query);
+                }
+                _ => {}
+            }
+        }
+        Ok(names)
     }
 
     fn query(&self, text: &str) -> Result<Query> {

@@ -61,18 +61,21 @@ impl Shards {
             .all(|snapshot| snapshot.settings().store_text)
     }
 
-    /// Refuses a mistyped field, whose weight would change nothing.
-    pub(super) fn require_fields<'a>(&self, names: impl Iterator<Item = &'a String>) -> Result {
+    /// The first name that no document has as a text field, and so is probably mistyped.
+    pub(super) fn unknown_field<'a>(
+        &self,
+        names: impl Iterator<Item = &'a String>,
+    ) -> Result<Option<&'a String>> {
         for name in names {
             let mut is_known = self.snapshots().all(|snapshot| snapshot.is_empty());
             for snapshot in self.snapshots() {
                 is_known = is_known || snapshot.field_names()?.contains(name);
             }
             if !is_known {
-                return Err(Failure::NoField(name.clone()));
+                return Ok(Some(name));
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     pub(super) fn statistics(&self, search: &Search) -> Result<Statistics> {

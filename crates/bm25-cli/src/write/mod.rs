@@ -140,9 +140,7 @@ impl<'a> Run<'a> {
 
     fn next_token(&self) -> Result<Option<Token>> {
         Ok(match &self.args.token {
-            Some(token) if self.numbers_tokens => {
-                Some(Token::new(&format!("{token}/{}", self.batches + 1))?)
-            }
+            Some(token) if self.numbers_tokens => Some(numbered_token(token, self.batches + 1)?),
             token => token.clone(),
         })
     }
@@ -194,9 +192,8 @@ impl<'a> Run<'a> {
         let (cause, account) = match ended {
             Err(Failure::Write(error)) if let Some(token) = error.token().cloned() => {
                 let account = format!(
-                    "the last batch may or may not be committed, and `bm25 resolve {} {token}` \
-                     tells which; before it, {so_far}",
-                    dir.display()
+                    "the last batch may or may not be committed, and `{}` tells which; before it, {so_far}",
+                    resolve_command(dir, &token)
                 );
                 (Failure::Write(error), account)
             }
@@ -230,6 +227,18 @@ impl<'a> Run<'a> {
     }
 }
 
+/// A command to paste into a shell.
+fn resolve_command(dir: &Path, token: &Token) -> String {
+    let words = ["bm25", "resolve", &dir.to_string_lossy(), token.as_str()];
+    // Only a NUL cannot be quoted, and no argument holds one.
+    shlex::try_join(words).unwrap_or_default()
+}
+
+/// The token of batch `number` in a run that has both `--token` and `--batch`.
+pub(crate) fn numbered_token(run: &Token, number: u64) -> bm25_wal::Result<Token> {
+    Token::new(&format!("{run}/{number}"))
+}
+
 /// Opens the index as its writer, and says what recovery had to leave behind.
 pub(crate) fn open_for_writing(dir: &Path, options: Options) -> Result<Index> {
     // A file-size limit would otherwise kill the process before it could report an outcome.
@@ -260,4 +269,19 @@ pub(crate) fn watch_for_interrupt() -> Result<Arc<AtomicBool>> {
             .map_err(Failure::System)?;
     }
     Ok(interrupted)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_advised_command_keeps_its_arguments_whole() {
+        let token = Token::new("May's import; $HOME").unwrap();
+        let words = shlex::split(&resolve_command(Path::new("my notes"), &token));
+        assert_eq!(
+            words.unwrap(),
+            ["bm25", "resolve", "my notes", token.as_str()]
+        );
+    }
 }

@@ -168,3 +168,11 @@ fn a_write_that_is_cut_short_is_3_until_it_is_resolved() {
     sandbox.run(&resolve).ok().says("not committed");
     assert_eq!(sandbox.ids("idx"), ["1"]);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_file_in_the_place_of_the_index_is_explained() {
+    let sandbox = Sandbox::new();
+    sandbox.write("books.csv", "id,text\n1,fox\n");
+    sandbox.run("add books.csv").exits(1).says("named first");
+}

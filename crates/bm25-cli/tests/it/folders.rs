@@ -131,3 +131,21 @@ fn an_ignore_file_above_the_folder_counts_only_within_a_repository() {
         .ok()
         .says("no files to read");
 }
+
+#[test]
+fn replacing_another_folders_file_of_the_same_relative_path_is_reported() {
+    let sandbox = Sandbox::new();
+    let add_from = |folder: &str| {
+        sandbox.write(&format!("{folder}/README.md"), folder);
+        let mut add = sandbox.command("add ../idx .");
+        String::from_utf8(
+            add.current_dir(sandbox.path(folder))
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap()
+    };
+    assert!(!add_from("a").contains("replaced"));
+    assert!(add_from("b").contains("1 file of the same path in another folder replaced"));
+}

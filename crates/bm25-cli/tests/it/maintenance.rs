@@ -123,3 +123,14 @@ fn a_velesdb_log_is_imported_unless_a_snapshot_shows_it_to_be_partial() {
     );
     assert_eq!(sandbox.export("idx"), [r#"{"id":2,"text":"owl"}"#]);
 }
+
+#[test]
+fn repair_is_told_the_language_that_went_with_the_manifest() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .pipe("add idx --language english", r#"{"id":1,"text":"foxes"}"#)
+        .ok();
+    std::fs::remove_file(sandbox.path("idx/manifest")).unwrap();
+    sandbox.run("repair idx --language english").ok();
+    assert_eq!(sandbox.hits("idx fox"), ["1"]);
+}

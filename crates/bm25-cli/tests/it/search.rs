@@ -181,3 +181,36 @@ fn shards_rank_as_one_index() {
         .exits(1)
         .says("another language");
 }
+
+#[test]
+fn an_option_in_the_place_of_the_query_is_not_searched_for() {
+    let sandbox = Sandbox::with(
+        "{\"id\":1,\"text\":\"fox\",\"n\":1}\n{\"id\":2,\"text\":\"fox k1\",\"n\":2}",
+    );
+    sandbox.write("q.jsonl", r#"{"id":1,"text":"fox"}"#);
+    assert_eq!(sandbox.hits("idx --filter n>0 -k1"), ["1"]);
+    assert_eq!(sandbox.hits("idx --queries q.jsonl -k1"), ["1"]);
+    assert_eq!(sandbox.hits("idx -- -k1"), ["2"]);
+    sandbox
+        .run("search idx --filter n>0 --jsno")
+        .exits(2)
+        .says("--jsno");
+}
+
+#[test]
+fn a_mistyped_name_is_pointed_out() {
+    let sandbox = Sandbox::with(r#"{"id":1,"Title":"fox","Year":1851}"#);
+    let ran = sandbox
+        .run("search idx --json --syntax 'fox -(title:owl)^2'")
+        .ok();
+    assert_eq!(ran.says("\"title\" is not a text field").ids(), ["1"]);
+    assert_eq!(sandbox.run("search idx --syntax Title:fox").ok().stderr, "");
+    sandbox
+        .run("search idx --filter year>1")
+        .exits(1)
+        .says("bm25 stats");
+    sandbox
+        .run("search idx --filter Title=fox")
+        .exits(1)
+        .says("--attribute");
+}

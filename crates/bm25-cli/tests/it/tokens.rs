@@ -87,3 +87,16 @@ fn a_forgotten_token_is_unknown() {
     sandbox.run("checkpoint idx --forget-tokens-through 1").ok();
     assert_eq!(resolution(&sandbox, "T"), "unknown");
 }
+
+#[test]
+fn resolving_the_token_of_a_whole_run_points_to_those_of_its_batches() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .pipe("add idx --token T --batch 1", r#"{"id":1,"text":"fox"}"#)
+        .ok();
+    sandbox
+        .run("resolve idx T")
+        .ok()
+        .says("\"T/1\" is committed");
+    assert_eq!(sandbox.run("resolve idx U").ok().stderr, "");
+}
