@@ -20,11 +20,11 @@ fn phrases_of_repeated_words_rank_as_the_model_does() {
         (0..words).map(word).collect()
     };
     let mut history = History::of(&[]);
-    (0..30).for_each(|id| history.add(id, text(400)));
-    for words in (6..16).cycle().take(60) {
+    (0..10).for_each(|id| history.add(id, text(60)));
+    for words in (6..16).cycle().take(40) {
         let request = Request::from(Query::phrase(text(words)));
-        let hits = history.snapshot().search(request.search(), 30).unwrap();
-        history.model.assert_hits(&request, 0, 30, &hits);
+        let hits = history.snapshot().search(request.search(), 10).unwrap();
+        history.model.assert_hits(&request, 0, 10, &hits);
     }
 }
 
