@@ -13,7 +13,7 @@ const DOCUMENTS: u64 = 12_000;
 fn history(fields: &[&str]) -> History {
     let mut random = fastrand::Rng::with_seed(7);
     let mut add = |id: u64| {
-        let padding = (id / 64 * 37 % 41) as usize + random.usize(..12);
+        let padding = (id / 64 * 37 % 41) as usize + random.usize(..3);
         let mut document = Document::new().attribute("group", (id % 40) as i64);
         for (index, field) in fields.iter().enumerate() {
             let mut words = Vec::new();
@@ -36,7 +36,7 @@ fn check(history: &History, request: &Request) {
     let index = history.snapshot();
     let all = index.search(request.search(), usize::MAX).unwrap();
     history.model.assert_hits(request, 0, usize::MAX, &all);
-    for k in [1, 3, 10, 25, 60, 150, 400, 2500] {
+    for k in (1..=20).chain([60, 150, 400, 2500]) {
         let top = index.search(request.search(), k).unwrap();
         let expected = &all[..k.min(all.len())];
         assert!(bits(&top) == bits(expected), "top {k} of {request:?}");
