@@ -186,3 +186,31 @@ fn a_table_longer_than_its_head_is_read_to_the_end() {
     ran.ok().says("added 3,000 documents");
     assert_eq!(sandbox.hits("idx 2999"), ["2999"]);
 }
+
+#[test]
+fn a_first_row_that_is_coded_like_the_rest_is_not_taken_for_the_header() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.tsv", "D1\tred fox\nD20\tblue owl\n");
+    sandbox.run("add idx a.tsv").exits(1).says("--columns");
+    sandbox.run("add idx a.tsv --columns id,text").ok();
+    assert_eq!(sandbox.ids("idx"), ["D1", "D20"]);
+    sandbox.write("b.csv", "Q1,Q2\nyes,no\n");
+    sandbox.run("add idx b.csv").ok();
+}
+
+#[test]
+fn the_headers_of_joined_files_are_not_records() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.csv",
+        "id,text\r\n1,fox\r\nid,text\r\n2,owl\r\nid,text\r\n",
+    );
+    sandbox
+        .run("add idx a.csv")
+        .ok()
+        .says("a.csv:3: the header comes again");
+    assert_eq!(sandbox.ids("idx"), ["1", "2"]);
+    sandbox.write("b.csv", "text\nfox\ntext\n");
+    sandbox.run("add one b.csv").ok();
+    assert_eq!(sandbox.ids("one"), ["b.csv:2", "b.csv:3"]);
+}

@@ -84,10 +84,24 @@ pub(super) fn header(rows: &Sample, roles: &Roles) -> Result<usize, Problem> {
         may_be_data |= is_full;
     }
     let position = likeliest.unwrap_or(0);
-    match rows.get(position).and_then(|(_, row)| row.first()) {
-        Some(first) if !first.is_empty() && first.bytes().all(|byte| byte.is_ascii_digit()) => {
+    let mut column = rows
+        .iter()
+        .skip(position)
+        .filter_map(|(_, row)| row.first());
+    match column.next() {
+        Some(first) if is_data(first, column.map(AsRef::as_ref)) => {
             Err(Problem::NoHeader(excerpt(first)))
         }
         _ => Ok(position),
     }
+}
+
+/// Whether a column begins with a number, or with a code such as `D1` above `D2` and `D3`.
+fn is_data<'a>(first: &str, below: impl Iterator<Item = &'a str>) -> bool {
+    let without_digits = |cell: &str| cell.replace(|c: char| c.is_ascii_digit(), "");
+    let (stem, mut below) = (without_digits(first), below.peekable());
+    let has_digits = stem.len() < first.len();
+    has_digits
+        && (stem.is_empty()
+            || (below.peek().is_some() && below.all(|cell| without_digits(cell) == stem)))
 }

@@ -185,6 +185,8 @@ impl Records for Table {
     }
 
     fn take_notes(&mut self) -> Vec<(u64, String)> {
-        std::mem::take(&mut self.header.notes)
+        let note = |line| (line, "the header comes again, and is passed over".into());
+        let repeated = self.splitter.repeated_header.take().map(note);
+        self.header.notes.drain(..).chain(repeated).collect()
     }
 }

@@ -19,6 +19,10 @@ pub(super) type Row<'a> = Vec<Cow<'a, str>>;
 pub(super) struct Splitter {
     window: Window,
     delimiter: u8,
+    /// The header's line, which files that were joined with `cat` have in front of each part.
+    header: Vec<u8>,
+    /// Where it last came again, until that is reported.
+    pub(super) repeated_header: Option<u64>,
 }
 
 struct Span {
@@ -36,22 +40,52 @@ pub(super) fn extent(row: &Row<'_>) -> usize {
 impl Splitter {
     pub(super) fn new(stream: Stream, delimiter: u8) -> Self {
         let window = Window::new(stream);
-        Self { window, delimiter }
+        Self {
+            window,
+            delimiter,
+            header: Vec::new(),
+            repeated_header: None,
+        }
     }
 
     /// The next row that is not blank, and its line.
     pub(super) fn next(&mut self) -> Option<(u64, Result<Row<'_>, Problem>)> {
-        let found = self.skip_blank_rows().transpose()?;
+        let found = self.skip_to_record().transpose()?;
         let line = self.window.line();
         Some((line, found.and_then(|()| self.row())))
     }
 
-    /// Drops the rows that begin on or before a line. They must be readable all the same.
+    /// Drops the rows that begin on or before the header's line. They must be readable all the same.
     pub(super) fn pass_through(&mut self, line: u64) -> Result<(), Problem> {
         while self.skip_blank_rows()?.is_some() && self.window.line() <= line {
-            self.row()?;
+            let length = self.window.line_bytes()?;
+            let first_line = self
+                .window
+                .pending()
+                .get(..length)
+                .unwrap_or_default()
+                .to_vec();
+            // A lone name may well be a value too.
+            let is_distinctive = extent(&self.row()?) > 1 && self.window.line() == line;
+            self.header = if is_distinctive {
+                first_line
+            } else {
+                Vec::new()
+            };
         }
         Ok(())
+    }
+
+    fn skip_to_record(&mut self) -> Result<Option<()>, Problem> {
+        while self.skip_blank_rows()?.is_some() {
+            let length = self.window.line_bytes()?;
+            if self.window.pending().get(..length) != Some(&self.header) {
+                return Ok(Some(()));
+            }
+            self.repeated_header = Some(self.window.line());
+            self.window.take(length);
+        }
+        Ok(None)
     }
 
     /// Drops lines of nothing but separators, spaces and quotes. `None` at the end of the input.
