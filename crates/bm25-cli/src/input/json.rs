@@ -75,7 +75,8 @@ impl Objects {
                 }
                 (Values, Some(b'{')) => return self.value_bytes().map(Some),
                 (Values, _) => {
-                    let start = self.window.pending().split(|&byte| byte == b'\n').next();
+                    let length = self.window.line_bytes()?;
+                    let start = self.window.pending().get(..length);
                     let start = String::from_utf8_lossy(start.unwrap_or_default());
                     return Err(Problem::NotJson(excerpt(&start)));
                 }
