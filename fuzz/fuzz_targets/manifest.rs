@@ -87,9 +87,11 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
         }
     };
     if !is_sound && refusal.is_none_or(|error| error.is_damage()) {
-        index::options()
-            .repair_on(Arc::new(disk.clone()), DIRECTORY)
-            .unwrap();
-        assert!(index::passes_check(&disk));
+        match index::options().repair_on(Arc::new(disk.clone()), DIRECTORY) {
+            Ok(_) => assert!(index::passes_check(&disk)),
+            // Under a good checksum, another analyser's name is no damage that a repair may undo.
+            Err(Error::AnalyzerNeeded { .. }) => assert_eq!(disk.files(), before),
+            Err(error) => panic!("{error}"),
+        }
     }
 });

@@ -53,21 +53,26 @@ pub(crate) fn run(
     if targets.is_empty() {
         cmd!(shell, "cargo fuzz build {build...}").run()?;
     }
+    // A brief run is a check that should repeat. With 0, libFuzzer picks a seed of its own.
+    let seed = format!("-seed={}", u8::from(*seconds < BRIEF_SECONDS));
     let time_limit = format!("-max_total_time={seconds}");
     for target in chosen {
         write_seeds(&shell, &Path::new("fuzz/corpus").join(target))?;
-        cmd!(shell, "cargo fuzz run {build...} {target} -- {time_limit}")
-            .args([
-                "-timeout=60",
-                "-malloc_limit_mb=256",
-                "-verbosity=0",
-                "-print_funcs=0",
-                "-print_final_stats=1",
-            ])
-            .run()
-            .with_context(|| {
-                format!("{target} failed, on an input that is now in fuzz/artifacts/{target}")
-            })?;
+        cmd!(
+            shell,
+            "cargo fuzz run {build...} {target} -- {time_limit} {seed}"
+        )
+        .args([
+            "-timeout=60",
+            "-malloc_limit_mb=256",
+            "-verbosity=0",
+            "-print_funcs=0",
+            "-print_final_stats=1",
+        ])
+        .run()
+        .with_context(|| {
+            format!("{target} failed, on an input that is now in fuzz/artifacts/{target}")
+        })?;
     }
     Ok(())
 }
