@@ -1,5 +1,5 @@
 //! The log's promises, one scenario a module.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::expect_used, clippy::unwrap_used)]
 
 mod codec;
 mod combiner;
