@@ -21,7 +21,7 @@ const LARGEST_COUNTER: u64 = 1 << 62;
 
 /// A repair adds this to the generation. It changes documents with no batch to show for it, and
 /// readers have no other way to tell it from a checkpoint.
-pub(crate) const REPAIR_GENERATIONS: u64 = 1 << 32;
+const REPAIR_GENERATIONS: u64 = 1 << 32;
 
 /// What is fixed at creation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,6 +91,11 @@ impl Manifest {
             segments: Vec::new(),
             tokens: Tokens::default(),
         }
+    }
+
+    /// Wraps, so that the result can be read back whatever the generation was.
+    pub(crate) fn mark_repaired(&mut self) {
+        self.generation = (self.generation + REPAIR_GENERATIONS) % (LARGEST_COUNTER / 2);
     }
 
     /// Whether only batches can have changed the documents since `earlier`.

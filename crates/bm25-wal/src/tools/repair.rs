@@ -14,7 +14,7 @@ use wal_framing::{Expected, WriterLock};
 use super::check::{check_directory, open_verified};
 use super::{Loss, RepairReport};
 use crate::format::entry::change_size_bytes;
-use crate::format::manifest::{Manifest, REPAIR_GENERATIONS, SegmentFile, Tokens};
+use crate::format::manifest::{Manifest, SegmentFile, Tokens};
 use crate::format::record::Horizons;
 use crate::store::catalog::{Catalog, MappedSegment};
 use crate::store::contents::Contents;
@@ -124,7 +124,7 @@ impl<'a> Repair<'a> {
                 manifest
             }
         };
-        manifest.generation += REPAIR_GENERATIONS;
+        manifest.mark_repaired();
         (manifest.segments, manifest.tokens) = Default::default();
         let (mut catalog, contents) = Catalog::load(directory, manifest, options, None)?;
         catalog.own_every_file(&directory.list()?);
