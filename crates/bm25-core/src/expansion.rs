@@ -4,9 +4,16 @@ use std::sync::OnceLock;
 
 use levenshtein_automata::{DFA, Distance, LevenshteinAutomatonBuilder, SINK_STATE};
 
+const SHORTEST_STEM_CHARS: usize = 3;
+
 pub(crate) enum Expansion {
     /// `exact` is the typed word as it would be indexed. A stemmer can make it differ from `start`.
-    Prefix { start: String, exact: String },
+    Prefix {
+        start: String,
+        exact: String,
+        /// The sizes of the beginnings of `start` that may be the stem of the word being typed.
+        stem_bytes: Vec<usize>,
+    },
     Fuzzy {
         term: String,
         distance: u8,
@@ -24,6 +31,19 @@ pub(crate) enum Verdict {
 }
 
 impl Expansion {
+    /// Where terms are stems, the typed word may have gone past its stem and stopped half way
+    /// through an ending, which no stemmer removes.
+    pub(crate) fn prefix(start: String, exact: String, is_stemmed: bool) -> Self {
+        let shortest = start.chars().count().div_ceil(2).max(SHORTEST_STEM_CHARS);
+        let ends = start.char_indices().skip(shortest).map(|(end, _)| end);
+        let stem_bytes = ends.filter(|_| is_stemmed).collect();
+        Self::Prefix {
+            start,
+            exact,
+            stem_bytes,
+        }
+    }
+
     /// `distance` is 0, 1 or 2.
     pub(crate) fn fuzzy(term: String, distance: u8) -> Self {
         static BUILDERS: [OnceLock<LevenshteinAutomatonBuilder>; 3] =
@@ -52,7 +72,12 @@ impl Expansion {
         match self {
             Self::Prefix { exact, .. } if term == exact.as_bytes() => Verdict::Member(0),
             Self::Prefix { start, .. } if term.starts_with(start.as_bytes()) => Verdict::Member(1),
-            Self::Prefix { start, exact }
+            Self::Prefix {
+                start, stem_bytes, ..
+            } if stem_bytes.contains(&term.len()) && start.as_bytes().starts_with(term) => {
+                Verdict::Member(2)
+            }
+            Self::Prefix { start, exact, .. }
                 if [start, exact]
                     .iter()
                     .any(|typed| typed.as_bytes().starts_with(term)) =>
@@ -85,10 +110,15 @@ impl Expansion {
     pub(crate) fn skip_from(&self, term: &[u8], target: &mut Vec<u8>) -> bool {
         target.clear();
         match self {
-            Self::Prefix { start, exact } => {
+            Self::Prefix {
+                start,
+                exact,
+                stem_bytes,
+            } => {
                 let later = [start, exact]
                     .map(String::as_bytes)
                     .into_iter()
+                    .chain(stem_bytes.iter().map(|end| &start.as_bytes()[..*end]))
                     .filter(|next| *next > term);
                 target.extend_from_slice(later.min().unwrap_or_default());
             }

@@ -159,7 +159,14 @@ impl<'a> Scorer<'a> {
         let mut parts = self.each(&words);
         parts.push(self.expansion(|term| {
             let exact = term == last.term;
-            (exact || term.starts_with(&typed)).then_some(u8::from(!exact))
+            let length = term.chars().count();
+            let may_be_stem = self.model.analyzer.language().is_some()
+                && typed.starts_with(term)
+                && length >= 3
+                && 2 * length >= typed.chars().count();
+            (exact || term.starts_with(&typed))
+                .then_some(u8::from(!exact))
+                .or(may_be_stem.then_some(2))
         }));
         sum(parts, 1)
     }

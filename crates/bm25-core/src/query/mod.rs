@@ -50,6 +50,10 @@ pub enum Query {
     /// alone, `w * (1 + s) / 2^(distance + 1)`, so a nearer match is always ahead. The `df` in `w`
     /// is the number of documents that hold any of the terms. The words before the last are
     /// searched as by [`Any`](Self::Any), stop words included.
+    ///
+    /// With a language, terms are stems, and the last word may stop half way through an ending. So it
+    /// also matches, at distance 2, each of its own beginnings that has at least three characters
+    /// and at least half of them.
     Prefix(String),
     /// Any of the text's words, each allowing for typing errors.
     ///

@@ -219,10 +219,7 @@ impl Lowering<'_> {
             .map(|word| self.word(word.term, scope))
             .collect();
         nodes.push(self.expansion(
-            Expansion::Prefix {
-                start: typed.term,
-                exact: last.term,
-            },
+            Expansion::prefix(typed.term, last.term, self.analyzer.language().is_some()),
             scope,
         ));
         Ok(nodes)

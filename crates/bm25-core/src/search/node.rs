@@ -21,8 +21,8 @@ impl Leaf {
         match &self.kind {
             LeafKind::Term(term) => format!("{term:?}"),
             LeafKind::Expansion(expansion) => match &**expansion {
-                Expansion::Prefix { start, exact } if start == exact => format!("{start:?}*"),
-                Expansion::Prefix { start, exact } => format!("{start:?}* or {exact:?}"),
+                Expansion::Prefix { start, exact, .. } if start == exact => format!("{start:?}*"),
+                Expansion::Prefix { start, exact, .. } => format!("{start:?}* or {exact:?}"),
                 Expansion::Fuzzy { term, distance, .. } => format!("{term:?}~{distance}"),
             },
         }

@@ -72,3 +72,19 @@ fn a_prefix_is_not_stemmed_but_a_finished_word_is() {
         assert_eq!(ids(index, Query::prefix("running")).len(), 2);
     });
 }
+
+#[test]
+fn a_word_is_found_all_the_way_through_its_ending() {
+    let mut history = History::new(Language::English.into());
+    history.add(1, "running");
+    history.add(2, "ru runner");
+    history.in_every_form(|index| {
+        for end in 3..=7 {
+            assert!(ids(index, Query::prefix(&"running"[..end])).contains(&1));
+        }
+        assert_eq!(ids(index, Query::prefix("runn")), [2, 1]);
+        assert_eq!(ids(index, Query::prefix("runnnnn")), [0; 0]);
+    });
+    let unstemmed = History::of(&["run"]).snapshot();
+    assert_eq!(ids(&unstemmed, Query::prefix("runn")), [0; 0]);
+}
