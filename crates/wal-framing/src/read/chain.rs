@@ -28,10 +28,7 @@ pub(super) fn find(
         (None, Some(_)) => 1,
         (None, None) => numbers.first().copied().unwrap_or(1),
     };
-    let wanted = expected
-        .first_sequence
-        .filter(|_| after.is_none())
-        .map(|sequence| sequence.max(1));
+    let wanted = expected.first_wanted().filter(|_| after.is_none());
 
     let mut chain = VecDeque::<FileHeader>::new();
     for number in (oldest..=newest).rev() {

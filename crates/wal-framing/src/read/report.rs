@@ -16,6 +16,11 @@ pub struct Expected {
 }
 
 impl Expected {
+    /// No frame is numbered 0, so asking for that is asking for the first.
+    pub(crate) fn first_wanted(&self) -> Option<u64> {
+        self.first_sequence.map(|sequence| sequence.max(1))
+    }
+
     /// A frame that the owner no longer wants was synced too.
     pub(crate) fn vouches_through(&self) -> u64 {
         self.synced_through

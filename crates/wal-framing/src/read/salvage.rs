@@ -45,7 +45,7 @@ pub struct Salvage {
 impl Salvage {
     pub(crate) fn new(files: Files, expected: Expected) -> Result<Self> {
         let numbers = files.numbers()?;
-        let first_wanted = expected.first_sequence.unwrap_or(0);
+        let first_wanted = expected.first_wanted().unwrap_or(0);
         let mut later_files = VecDeque::<FileHeader>::new();
         for &number in numbers.iter().rev() {
             match files.open_damaged(number) {

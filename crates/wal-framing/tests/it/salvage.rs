@@ -114,3 +114,14 @@ fn a_repair_keeps_the_originals_and_the_numbering() {
         damaged
     );
 }
+
+#[test]
+fn asking_for_frame_zero_is_asking_for_the_first() {
+    let disk = crashed_log_of(&["A", "B"]);
+    let log = directory(&disk);
+    let lock = log.lock(Duration::ZERO).unwrap();
+    log.start_over(&lock, 1).unwrap().close().unwrap();
+    for first in [0, 1] {
+        assert_salvages(&disk, from_sequence(first), "", &[]);
+    }
+}
