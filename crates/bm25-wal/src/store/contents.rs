@@ -117,7 +117,7 @@ pub(crate) fn choose_merge(mut candidates: Vec<SegmentInfo>) -> Option<Vec<Segme
 /// A merge of small in-memory segments. Larger ones are left for the checkpoint, which merges
 /// them all anyway.
 pub(crate) fn choose_memory_merge(snapshot: &bm25_core::Snapshot) -> Option<raw::Merge> {
-    const SMALL_BYTES: u64 = 512 << 10;
+    const SMALL_BYTES: u64 = 2 << 20;
     let mut candidates = snapshot.segments();
     candidates.retain(|info| info.in_memory && info.segment.size_bytes() < SMALL_BYTES);
     choose_merge(candidates).map(raw::Merge::new)
