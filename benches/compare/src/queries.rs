@@ -77,12 +77,13 @@ impl<'a> Draw<'a> {
         Ok(self.scattered(2..=3)?.join(" "))
     }
 
-    /// Two different words with one between them.
+    /// Two different words with one between them. A run of Chinese would be many words, and
+    /// Tantivy's slop is the same as ours only for two.
     pub fn nearly_neighbours(&mut self) -> Result<String> {
         self.pick(|words, rng| {
             let run = rng
                 .choice(words.windows(3))
-                .filter(|run| run[0] != run[2])?;
+                .filter(|run| run[0] != run[2] && run.concat().is_ascii())?;
             Some(format!("{} {}", run[0], run[2]))
         })
     }

@@ -100,7 +100,11 @@ impl<'a> Workload<'a> {
                 "{hits} hits of {count} matches for {:?}",
                 request.query
             );
-            Ok((count, peer.count(prepared)?))
+            let theirs = peer.count(prepared)?;
+            if theirs != count {
+                eprintln!("{:?}: {count} matches, and Tantivy {theirs}", request.query);
+            }
+            Ok((count, theirs))
         };
         self.requests
             .iter()

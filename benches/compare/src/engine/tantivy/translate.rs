@@ -43,7 +43,7 @@ impl<'a> Translator<'a> {
             Ok(self
                 .terms(self.only_field()?, text)?
                 .into_iter()
-                .map(|it| (occur, scored(it)))
+                .map(|(_, term)| (occur, scored(term)))
                 .collect())
         };
         Ok(match query {
@@ -51,31 +51,28 @@ impl<'a> Translator<'a> {
                 let mut clauses = Vec::new();
                 for &field in &self.fields {
                     let weight = title_weight.filter(|_| field == "title");
-                    clauses.extend(
-                        self.terms(field, text)?
-                            .into_iter()
-                            .map(|term| match weight {
-                                Some(weight) => (
-                                    Occur::Should,
-                                    Box::new(BoostQuery::new(scored(term), weight)) as Boxed,
-                                ),
-                                None => (Occur::Should, scored(term)),
-                            }),
-                    );
+                    clauses.extend(self.terms(field, text)?.into_iter().map(
+                        |(_, term)| match weight {
+                            Some(weight) => (
+                                Occur::Should,
+                                Box::new(BoostQuery::new(scored(term), weight)) as Boxed,
+                            ),
+                            None => (Occur::Should, scored(term)),
+                        },
+                    ));
                 }
                 boolean(clauses, 0)
             }
             Query::All(text) => boolean(words(Occur::Must, text)?, 0),
             Query::AtLeast { count, text } => boolean(words(Occur::Should, text)?, *count),
             Query::Phrase { text, slop } => {
-                let terms = self.terms(self.only_field()?, text)?;
+                let mut terms = self.terms(self.only_field()?, text)?;
+                // A pair of characters shares the position of its first, and is no word of a phrase.
+                terms.dedup_by_key(|(position, _)| *position);
                 if terms.len() < 2 {
                     return Ok(boolean(words(Occur::Must, text)?, 0));
                 }
-                Box::new(PhraseQuery::new_with_offset_and_slop(
-                    terms.into_iter().enumerate().collect(),
-                    *slop,
-                ))
+                Box::new(PhraseQuery::new_with_offset_and_slop(terms, *slop))
             }
             Query::Prefix(text) => self.one_word(text, |first| {
                 let mut end = first.clone();
@@ -150,13 +147,13 @@ impl<'a> Translator<'a> {
 
     fn one_word(&self, text: &str, query: impl FnOnce(Term) -> Boxed) -> Result<Boxed> {
         let last = self.terms(self.only_field()?, text)?.pop();
-        Ok(last.map_or(Box::new(EmptyQuery), query))
+        Ok(last.map_or(Box::new(EmptyQuery), |(_, term)| query(term)))
     }
 
-    fn terms(&self, field: &str, text: &str) -> Result<Vec<Term>> {
+    fn terms(&self, field: &str, text: &str) -> Result<Vec<(usize, Term)>> {
         let (field, mut terms) = (self.schema.get_field(field)?, Vec::new());
         let mut push = |token: &tantivy::tokenizer::Token| {
-            terms.push(Term::from_field_text(field, &token.text))
+            terms.push((token.position, Term::from_field_text(field, &token.text)))
         };
         tokens::identical(self.layout)
             .token_stream(text)
