@@ -13,7 +13,7 @@ use crate::{Error, Result, varint};
 
 /// A term in more than one of this many documents is kept as a bitmap, which is probed without
 /// decoding. Rarer terms would take much more room that way.
-const BITMAP_RARITY: usize = 32;
+const BITMAP_RARITY: usize = 28;
 
 /// Encodes one term's list after another.
 ///

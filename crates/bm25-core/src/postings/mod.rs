@@ -42,6 +42,14 @@ pub(crate) struct Postings<'a> {
     pub(crate) key: u64,
 }
 
+impl Postings<'_> {
+    /// The bound code of the whole list, without parsing it.
+    #[inline]
+    pub(crate) fn bound(&self) -> u8 {
+        self.docs.first().copied().unwrap_or(0)
+    }
+}
+
 /// The bits that each of a block's gaps, frequencies and position deltas takes: five bits each.
 #[derive(Clone, Copy, Default)]
 struct Widths(u16);

@@ -210,7 +210,13 @@ impl Lowering<'_> {
 
     fn prefix(&mut self, text: &str, scope: &Scope) -> Result<Vec<Node>> {
         let mut words = self.analyzer.words(text);
-        let (Some(last), Some(typed)) = (words.pop(), self.analyzer.unstemmed(text).pop()) else {
+        let is_stemmed = self.analyzer.language().is_some();
+        let last = words.pop();
+        let typed = match is_stemmed {
+            true => self.analyzer.unstemmed(text).pop(),
+            false => last.clone(),
+        };
+        let (Some(last), Some(typed)) = (last, typed) else {
             return Ok(Vec::new());
         };
         self.charge_expansion(&typed.term)?;
@@ -218,10 +224,7 @@ impl Lowering<'_> {
             .into_iter()
             .map(|word| self.word(word.term, scope))
             .collect();
-        nodes.push(self.expansion(
-            Expansion::prefix(typed.term, last.term, self.analyzer.language().is_some()),
-            scope,
-        ));
+        nodes.push(self.expansion(Expansion::prefix(typed.term, last.term, is_stemmed), scope));
         Ok(nodes)
     }
 

@@ -118,6 +118,13 @@ impl Group {
                 other => self.required.push(other),
             }
         }
+        // A lone group takes the exclusions itself, and so stays at the top, where it prunes best.
+        if let ([Node::Group(inner)], [], 0) =
+            (&mut self.required[..], &self.optional[..], self.at_least)
+        {
+            lift_unions(&mut self.excluded);
+            inner.excluded.append(&mut self.excluded);
+        }
         join_repeats(&mut self.required);
         lift_unions(&mut self.excluded);
         if self.at_least <= 1 {

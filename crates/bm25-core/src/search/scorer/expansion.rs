@@ -1,6 +1,6 @@
 //! Scores a prefix or a fuzzy word, for which each document counts its best term.
 
-use super::context::Context;
+use super::context::{Context, Curve};
 use super::{Found, Matches, Scorer, TermScorer, Weighting, mark_one_by_one};
 use crate::bitmap::Bitmap;
 use crate::postings::BLOCK;
@@ -64,11 +64,25 @@ impl Scorer for BestTerm<'_> {
             .as_mut()
             .is_some_and(|term| term.next(floor, out))
         {
-            match self.expanded.lists.get(self.next_list) {
-                Some((distance, _)) if 2.0 * self.step(*distance) >= floor => {}
-                _ => return false,
+            let Some((distance, postings)) = self.expanded.lists.get(self.next_list) else {
+                return false;
+            };
+            let step = self.step(*distance);
+            if 2.0 * step < floor {
+                return false;
             }
-            self.current = Some(self.term(self.next_list));
+            // Most terms are rare and out of reach, which one byte shows.
+            let curve = Curve {
+                base: step,
+                weight: step,
+                largest_count: self.weighting.largest,
+            };
+            self.current = None;
+            if self.context.bound(curve, postings.bound()) >= floor {
+                self.current
+                    .insert(self.term(self.next_list))
+                    .allow_any_order();
+            }
             self.next_list += 1;
         }
         true
