@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use bm25_wal::{Filter, Query};
+use bm25_wal::{Analyzer, Filter, Query};
 use fastrand::Rng;
 use serde::Deserialize;
 
@@ -77,13 +77,12 @@ impl<'a> Draw<'a> {
         Ok(self.scattered(2..=3)?.join(" "))
     }
 
-    /// Two different words with one between them. A run of Chinese would be many words, and
-    /// Tantivy's slop is the same as ours only for two.
+    /// Two different words with one between them.
     pub fn nearly_neighbours(&mut self) -> Result<String> {
         self.pick(|words, rng| {
             let run = rng
                 .choice(words.windows(3))
-                .filter(|run| run[0] != run[2] && run.concat().is_ascii())?;
+                .filter(|run| run[0] != run[2])?;
             Some(format!("{} {}", run[0], run[2]))
         })
     }
@@ -120,10 +119,12 @@ impl<'a> Draw<'a> {
 
     fn pick<T>(&mut self, choose: impl Fn(Vec<String>, &mut Rng) -> Option<T>) -> Result<T> {
         for _ in 0..ATTEMPTS {
-            let words = self.passage().text.split(|c: char| !c.is_alphanumeric());
+            // Each must be one word to the engines too, so a Chinese character is drawn alone.
+            let words = Analyzer::default().words(&self.passage().text);
             let words = words
-                .filter(|word| !word.is_empty())
-                .map(str::to_lowercase)
+                .into_iter()
+                .filter(|word| !word.stacked)
+                .map(|word| word.term)
                 .collect();
             if let Some(chosen) = choose(words, &mut self.rng) {
                 return Ok(chosen);
