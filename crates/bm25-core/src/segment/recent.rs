@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::Result;
 
 /// For each segment that documents are read from.
-const CAPACITY_BYTES: usize = 4 << 20;
+const CAPACITY_BYTES: usize = 2 << 20;
 
 #[derive(Default)]
 pub(crate) struct RecentBlocks(Mutex<Held>);

@@ -6,7 +6,7 @@ use super::tables::partition_point;
 use crate::{Document, Result, limits, varint};
 
 /// A block ends with the document that takes it to this size.
-const BLOCK_BYTES: usize = 18 << 10;
+const BLOCK_BYTES: usize = 16 << 10;
 /// A block's record in the index: its first document, its unpacked size and its offset. One more
 /// record ends the index.
 const RECORD_BYTES: usize = 16;
