@@ -1,6 +1,9 @@
 //! A set of document numbers, one bit each.
 
-use crate::simd::dispatched;
+use fearless_simd::prelude::*;
+use fearless_simd::{mask32x16, u32x16};
+
+use crate::simd::{LANES, dispatch};
 
 /// Numbers outside the range given at creation are ignored.
 #[derive(Clone)]
@@ -50,10 +53,8 @@ impl Bitmap {
     }
 }
 
-dispatched! {
-    pub(crate) fn count_ones(words: &[u64]) -> u32 {
-        words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32
-    }
+pub(crate) fn count_ones(words: &[u64]) -> u32 {
+    dispatch!(_ => words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32)
 }
 
 /// The positions of the set bits, ascending.
@@ -73,8 +74,22 @@ pub(crate) fn ones(words: &[u64]) -> impl Iterator<Item = u32> {
 /// Writes `base` plus the position of each set bit, and returns how many there are. `out` needs room
 /// for 64, and what follows the last is overwritten.
 #[inline(always)]
-pub(crate) fn spill_word(mut word: u64, base: u32, out: &mut [u32]) -> usize {
+pub(crate) fn spill_word<S: Simd>(simd: S, mut word: u64, base: u32, out: &mut [u32]) -> usize {
     let count = word.count_ones() as usize;
+    // Narrower vectors have no instruction for this.
+    if S::u32s::LEN == LANES {
+        let (out, mut docs) = (
+            &mut out[..64],
+            u32x16::from_fn(simd, |lane| lane as u32) + base,
+        );
+        for first in [0, 16, 32, 48] {
+            let before = (word & ((1 << first) - 1)).count_ones() as usize;
+            docs.compress(mask32x16::from_bitmask(simd, word >> first & 0xffff))
+                .store_slice(&mut out[before..][..LANES]);
+            docs += LANES as u32;
+        }
+        return count;
+    }
     // Eight at a time whatever the count, so that the loop's length is predictable.
     for eight in out[..64].as_chunks_mut::<8>().0 {
         for doc in eight {

@@ -18,6 +18,7 @@ pub mod limits;
 mod memtable;
 mod merge;
 mod part;
+mod picks;
 mod postings;
 mod prepared;
 mod query;

@@ -7,8 +7,9 @@ use crate::Result;
 use crate::deletions::Deletions;
 use crate::id::IdRef;
 use crate::memtable::Memtable;
-use crate::postings::{BLOCK, Cursor, List, Located, Postings};
+use crate::postings::{BLOCK, Cursor, List, Postings};
 use crate::segment::Segment;
+use crate::simd::dispatch;
 use crate::source::Source;
 
 /// Names a segment within one [`Writer`](crate::raw::Writer) and its snapshots.
@@ -123,11 +124,10 @@ impl SegmentPart {
 }
 
 fn count_among(list: List<'_>, docs: &[u32]) -> u32 {
-    let (mut cursor, mut found) = (Cursor::new(list), Located::new());
-    let counts = docs.chunks(BLOCK).map(|docs| {
-        cursor.find(docs, &mut found);
-        found.len as u32
-    });
+    let mut cursor = Cursor::new(list);
+    let counts = docs
+        .chunks(BLOCK)
+        .map(|docs| dispatch!(simd => cursor.find(simd, docs)).len() as u32);
     counts.sum()
 }
 

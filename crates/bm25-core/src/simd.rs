@@ -1,12 +1,41 @@
 //! Run-time CPU dispatch for the hot loops.
 
-/// Compiles a function for the baseline CPU and again for AVX2, and picks one at run time. What it
-/// calls must be `#[inline(always)]` to be compiled with it. Rust never fuses a multiply and an
-/// add, so both versions give the same bits.
-macro_rules! dispatched {
-    ($($function:tt)*) => {
-        #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-        $($function)*
+/// Compiles an expression once for each instruction set, and runs the best that the CPU has. What it
+/// calls must be `#[inline(always)]` to be compiled with it. Rust never fuses a multiply and an add,
+/// so every version gives the same bits.
+macro_rules! dispatch {
+    ($simd:pat => $work:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $work)
     };
 }
-pub(crate) use dispatched;
+pub(crate) use dispatch;
+
+/// How many 32-bit values the loops take at once.
+pub(crate) const LANES: usize = 16;
+
+/// Runs an expression under each instruction set that this CPU has.
+#[cfg(test)]
+macro_rules! on_every_level {
+    ($simd:pat => $work:expr) => {
+        for level in $crate::simd::levels() {
+            fearless_simd::dispatch!(level, $simd => $work)
+        }
+    };
+}
+#[cfg(test)]
+pub(crate) use on_every_level;
+
+#[cfg(test)]
+pub(crate) fn levels() -> Vec<fearless_simd::Level> {
+    use fearless_simd::Level;
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lesser = [
+        best.as_avx2().map(Level::Avx2),
+        best.as_sse4_2().map(Level::Sse4_2),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lesser = [None];
+    let ends = [best, Level::baseline()];
+    lesser.into_iter().flatten().chain(ends).collect()
+}

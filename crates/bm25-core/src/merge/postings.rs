@@ -1,11 +1,13 @@
 //! Merges the inputs' terms and their lists.
 
+use fearless_simd::Simd;
+
 use super::input::{Input, find_least};
 use crate::postings::{BlockBuffers, Encoder, List};
 use crate::segment::chunks::Sink;
 use crate::segment::terms::{TermCursor, TermWriter, sort_prefix};
 use crate::segment::write::MergeError;
-use crate::simd::dispatched;
+use crate::simd::dispatch;
 
 pub(super) fn merge_terms(
     inputs: &[Input<'_>],
@@ -32,7 +34,7 @@ pub(super) fn merge_terms(
         for &index in &least {
             let (input, postings) = (&inputs[index], cursors[index].take_postings(true)?);
             let list = List::new(&postings, input.segment.documents());
-            if !append_list(input, &list, &mut buffers, encoder, sink) {
+            if !dispatch!(simd => append_list(simd, input, &list, &mut buffers, encoder, sink)) {
                 return Err(cursors[index].corrupt().into());
             }
         }
@@ -44,11 +46,24 @@ pub(super) fn merge_terms(
     }
 }
 
-dispatched! {
-    fn append_list(input: &Input<'_>, list: &List<'_>, buffers: &mut BlockBuffers, encoder: &mut Encoder<'_>, sink: &mut Sink<'_>) -> bool {
-        list.read_all(input.segment.documents(), buffers, |docs, frequencies, mut deltas| {
+#[inline(always)]
+fn append_list<S: Simd>(
+    simd: S,
+    input: &Input<'_>,
+    list: &List<'_>,
+    buffers: &mut BlockBuffers,
+    encoder: &mut Encoder<'_>,
+    sink: &mut Sink<'_>,
+) -> bool {
+    list.read_all(
+        simd,
+        input.segment.documents(),
+        buffers,
+        |docs, frequencies, mut deltas| {
             if input.keeps_all() {
-                encoder.docs.extend(docs.iter().map(|doc| input.first_doc + doc));
+                encoder
+                    .docs
+                    .extend(docs.iter().map(|doc| input.first_doc + doc));
                 encoder.frequencies.extend_from_slice(frequencies);
                 encoder.deltas.extend_from_slice(deltas);
             } else {
@@ -63,6 +78,6 @@ dispatched! {
             }
             encoder.write_positions(&mut sink.buffer);
             sink.drain();
-        })
-    }
+        },
+    )
 }

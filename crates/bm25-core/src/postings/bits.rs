@@ -1,6 +1,11 @@
 //! Integers of one width, packed end to end from the low bit up, so that any one can be read alone.
 #![deny(clippy::indexing_slicing)]
 
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x16, u32x4, u32x8, u32x16, u64x2};
+
+use crate::simd::LANES;
+
 #[inline(always)]
 pub(super) fn width_of(values: &[u32]) -> u32 {
     32 - values
@@ -85,61 +90,111 @@ pub(super) fn get(data: &[u8], width: u32, index: usize) -> u32 {
     word_from(data, width, index) as u32 & ((1 << width) - 1)
 }
 
-/// The values `8 * group ..`, which start on a byte.
-#[inline(always)]
-fn eight(data: &[u8], width: u32, group: usize) -> [u32; 8] {
-    let mask = (1u32 << width) - 1;
-    let mut values = [0; 8];
-    if width <= 8 {
-        let word = load(data, group * width as usize);
-        let halves = [word as u32, (word >> (4 * width)) as u32];
-        for (values, half) in values.as_chunks_mut::<4>().0.iter_mut().zip(halves) {
-            for (lane, value) in values.iter_mut().enumerate() {
-                *value = half >> (lane as u32 * width) & mask;
-            }
-        }
-    } else if width <= 14 {
-        for (half, values) in values.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-            let word = word_from(data, width, group * 8 + half * 4);
-            for (lane, value) in values.iter_mut().enumerate() {
-                *value = (word >> (lane as u32 * width)) as u32 & mask;
-            }
-        }
-    } else {
-        for (lane, value) in values.iter_mut().enumerate() {
-            *value = get(data, width, group * 8 + lane);
-        }
-    }
-    values
+/// Reads packed values a vector at a time. Past their end, it gives meaningless ones.
+pub(super) struct Unpacker<'a, S: Simd> {
+    simd: S,
+    data: &'a [u8],
+    width: u32,
+    /// For each lane: the four bytes that hold its value, and where in the first that begins.
+    bytes: u32x16<S>,
+    shifts: u32x16<S>,
 }
 
-/// Reads the first `count` values, and may write up to seven more.
-#[inline(always)]
-pub(super) fn unpack(data: &[u8], width: u32, count: usize, out: &mut [u32]) {
-    let groups = out
-        .as_chunks_mut::<8>()
-        .0
-        .iter_mut()
-        .take(count.div_ceil(8));
-    for (group, values) in groups.enumerate() {
-        *values = eight(data, width, group);
+impl<'a, S: Simd> Unpacker<'a, S> {
+    #[inline(always)]
+    pub(super) fn new(simd: S, data: &'a [u8], width: u32) -> Self {
+        let bits = u32x16::from_fn(simd, |lane| lane as u32 % 8) * width;
+        Self {
+            simd,
+            data,
+            width,
+            bytes: (bits >> 3) * 0x0101_0101 + 0x0302_0100,
+            shifts: bits & 7,
+        }
     }
+
+    /// The values from `8 * eighth` on, which start on a byte.
+    #[inline(always)]
+    pub(super) fn sixteen(&self, eighth: usize) -> u32x16<S> {
+        let (simd, data, width) = (self.simd, self.data, self.width);
+        if width > 16 || cfg!(target_endian = "big") {
+            let mut values = [0; LANES];
+            for (lane, value) in values.iter_mut().enumerate() {
+                *value = get(data, width, eighth * 8 + lane);
+            }
+            return u32x16::load_array(simd, values);
+        }
+        let low = self.eight(eighth * width as usize);
+        let high = self.eight((eighth + 1) * width as usize);
+        let spread = low
+            .combine(high)
+            .swizzle_dyn_within_blocks(self.bytes.to_bytes());
+        (spread >> self.shifts) & ((1 << width) - 1)
+    }
+
+    /// The 16 bytes from `at`, twice.
+    #[inline(always)]
+    fn eight(&self, at: usize) -> u32x8<S> {
+        let bytes: u32x4<S> = match self.data.get(at..).and_then(<[u8]>::first_chunk) {
+            Some(bytes) => u8x16::load_array_ref(self.simd, bytes).bitcast(),
+            None => {
+                let halves = [load(self.data, at), load(self.data, at + 8)];
+                u64x2::load_array(self.simd, halves).bitcast()
+            }
+        };
+        u32x8::block_splat(bytes)
+    }
+
+    /// Writes the first `count` values, each with `step` added, and up to fifteen more.
+    #[inline(always)]
+    pub(super) fn unpack(&self, count: usize, step: u32, out: &mut [u32]) {
+        let runs = out.as_chunks_mut::<LANES>().0.iter_mut();
+        for (run, out) in runs.take(count.div_ceil(LANES)).enumerate() {
+            (self.sixteen(2 * run) + step).store_array(out);
+        }
+    }
+
+    /// As [`unpack`](Self::unpack), but writes `start` plus the sum of those so far.
+    #[inline(always)]
+    pub(super) fn unpack_sums(&self, count: usize, start: u32, step: u32, out: &mut [u32]) {
+        let mut before = u32x16::splat(self.simd, start);
+        let runs = out.as_chunks_mut::<LANES>().0.iter_mut();
+        for (run, out) in runs.take(count.div_ceil(LANES)).enumerate() {
+            let sums = running_sums(self.sixteen(2 * run) + step);
+            (before + sums).store_array(out);
+            let [.., total] = sums.to_array();
+            before += total;
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn running_sums<S: Simd>(mut values: u32x16<S>) -> u32x16<S> {
+    values += values.shift_elements_right::<1>(0);
+    values += values.shift_elements_right::<2>(0);
+    values += values.shift_elements_right::<4>(0);
+    values + values.shift_elements_right::<8>(0)
 }
 
 /// The sum of the first `count` values, of at most 128.
 #[inline(always)]
-pub(super) fn sum(data: &[u8], width: u32, count: usize) -> usize {
+pub(super) fn sum<S: Simd>(simd: S, data: &[u8], width: u32, count: usize) -> usize {
     match width {
         0 => 0,
         1 => sum_narrow::<1>(data, count),
         2 => sum_narrow::<2>(data, count),
         3 => sum_narrow::<3>(data, count),
         4 => sum_narrow::<4>(data, count),
-        5 => sum_narrow::<5>(data, count),
-        6 => sum_narrow::<6>(data, count),
-        _ => (0..count)
-            .map(|index| get(data, width, index) as usize)
-            .fold(0, usize::wrapping_add),
+        _ => {
+            let unpacker = Unpacker::new(simd, data, width);
+            let lanes = u32x16::from_fn(simd, |lane| lane as u32);
+            let mut sums = u32x16::splat(simd, 0);
+            for first in (0..count).step_by(LANES) {
+                let is_counted = lanes.simd_lt((count - first) as u32);
+                sums = is_counted.select(sums + unpacker.sixteen(first / 8), sums);
+            }
+            sums.reduce_sum() as usize
+        }
     }
 }
 
@@ -164,6 +219,7 @@ fn sum_narrow<const WIDTH: usize>(data: &[u8], count: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::simd::on_every_level;
 
     #[test]
     fn every_width_and_count_reads_back() {
@@ -176,12 +232,22 @@ mod tests {
                 assert_eq!(data.len(), packed_bytes(count, width));
                 data.push(0xff);
 
-                let mut unpacked = [0; 128];
-                unpack(&data, width, count, &mut unpacked);
-                assert_eq!(unpacked[..count], values);
                 assert!((0..count).all(|index| get(&data, width, index) == values[index]));
-                let total: usize = values.iter().map(|value| *value as usize).sum();
-                assert_eq!(sum(&data, width, count), total);
+                let mut total = 7u32;
+                let add = |value: &u32| {
+                    total = total.wrapping_add(value + 1);
+                    total
+                };
+                let sums: Vec<u32> = values.iter().map(add).collect();
+                on_every_level!(simd => {
+                    let (unpacker, mut unpacked) = (Unpacker::new(simd, &data, width), [0; 128]);
+                    unpacker.unpack(count, 0, &mut unpacked);
+                    assert_eq!(unpacked[..count], values);
+                    unpacker.unpack_sums(count, 7, 1, &mut unpacked);
+                    assert_eq!(unpacked[..count], sums);
+                    let expected = total.wrapping_sub(7 + count as u32);
+                    assert_eq!(sum(simd, &data, width, count), expected as usize);
+                });
             }
         }
     }

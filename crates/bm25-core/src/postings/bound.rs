@@ -8,9 +8,10 @@
 const REFERENCE_A: f64 = 1.2 * 0.25;
 const REFERENCE_B_TIMES_AVERAGE: f64 = 1.2 * 0.75;
 
-/// A code is a float's exponent and five bits of its mantissa, counted from 2^-6.
-const CODE_SHIFT: u32 = 18;
-const FIRST_CODE: u32 = (127 - 6) << 5;
+/// A float's bits are nearly its logarithm. Codes divide those from 2^-9 on, into 24 to the octave,
+/// which reaches from a stop word in a long document to any word in one thrice the average length.
+const FIRST_BITS: u32 = (127 - 9) << 23;
+const STEP_BITS: u32 = 349_525;
 
 /// The code of a bitmap word that is empty.
 pub(crate) const NO_POSTINGS: u8 = u8::MAX;
@@ -50,13 +51,14 @@ pub(crate) fn code_at_most(penalty: f32) -> u8 {
 
 #[inline(always)]
 fn unbounded_code(penalty: f32) -> u32 {
-    (penalty.to_bits() >> CODE_SHIFT).saturating_sub(FIRST_CODE)
+    // This never exceeds the quotient by `STEP_BITS`, and is quicker.
+    (penalty.to_bits().saturating_sub(FIRST_BITS) >> 4) * 3 >> 16
 }
 
 #[inline(always)]
 pub(crate) fn penalty(code: u8) -> f32 {
     match code {
         0 => 0.0,
-        _ => f32::from_bits((FIRST_CODE + u32::from(code)) << CODE_SHIFT),
+        _ => f32::from_bits(FIRST_BITS + u32::from(code) * STEP_BITS),
     }
 }

@@ -1,28 +1,14 @@
 //! Finds given documents in a posting list.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{u32x8, u32x16};
+
 use super::{BLOCK, DocBuffer, List};
+use crate::picks::Picks;
+use crate::simd::LANES;
 
 /// A block is searched as this many runs: first for the run, then within it.
-const RUNS: usize = 8;
-const RUN: usize = BLOCK / RUNS;
-
-/// Which of the documents asked for are in a list.
-pub(crate) struct Located {
-    pub(crate) len: usize,
-    /// Indexes into the documents asked for, ascending.
-    pub(crate) slots: [u8; BLOCK],
-    pub(crate) ranks: [u32; BLOCK],
-}
-
-impl Located {
-    pub(crate) fn new() -> Self {
-        Self {
-            len: 0,
-            slots: [0; BLOCK],
-            ranks: [0; BLOCK],
-        }
-    }
-}
+const RUNS: usize = BLOCK / LANES;
 
 /// A list and its last decoded block. Documents may be asked for in any order, and ascending is
 /// fastest.
@@ -49,40 +35,56 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Looks for at most a block of documents.
+    /// Looks for at most a block of documents, and gives the rank of each that it finds.
     #[inline(always)]
-    pub(crate) fn locate(&mut self, docs: &[u32], found: &mut Located) {
-        self.find(docs, found);
+    pub(crate) fn locate<S: Simd>(
+        &mut self,
+        simd: S,
+        docs: &[u32],
+        ranks: &mut [u32; BLOCK],
+    ) -> Picks {
         if self.list.is_bitmap() {
-            for (rank, slot) in found.ranks.iter_mut().zip(&found.slots[..found.len]) {
-                *rank = self.list.bitmap_rank(docs[*slot as usize]);
+            let found = self.list.bitmap.find(docs);
+            found.for_each(|nth, index| ranks[nth] = self.list.bitmap.rank(docs[index]));
+            return found;
+        }
+        let decoded = self.decoded.get_or_insert_with(Decoded::empty);
+        let mut done = 0;
+        while let Some(&first) = docs.get(done) {
+            if first > decoded.last || first < decoded.start {
+                decoded.seek(simd, &self.list, first);
+            }
+            let (start, span) = (decoded.start, decoded.last.wrapping_sub(decoded.start));
+            let run_ends = u32x8::load_array_ref(simd, &decoded.run_ends);
+            let (runs, first_rank) = (decoded.docs.as_chunks::<LANES>().0, decoded.block * BLOCK);
+            let mut doc = first;
+            loop {
+                let run = run_ends.simd_lt(doc).to_bitmask().count_ones() as usize % RUNS;
+                let equal = u32x16::load_array_ref(simd, &runs[run])
+                    .simd_eq(doc)
+                    .to_bitmask();
+                // With no lane equal, this sets the high bit.
+                let index = (equal.trailing_zeros() & 64) << 25 | equal.trailing_zeros();
+                ranks[done % BLOCK] = (first_rank + run * LANES) as u32 | index;
+                done += 1;
+                match docs.get(done) {
+                    Some(next) if next.wrapping_sub(start) <= span => doc = *next,
+                    _ => break,
+                }
             }
         }
+        let found = Picks::first(docs.len()) & !Picks::at_least(simd, ranks, docs.len(), 1 << 31);
+        found.compress(simd, ranks);
+        found
     }
 
-    /// As [`locate`](Self::locate), for a caller that does not read the ranks.
+    /// As [`locate`](Self::locate), for a caller that has no use for the ranks.
     #[inline(always)]
-    pub(crate) fn find(&mut self, docs: &[u32], found: &mut Located) {
-        let mut len = 0;
-        if self.list.is_bitmap() {
-            for (slot, doc) in docs.iter().enumerate() {
-                let word = self.list.words.get(*doc as usize / 64);
-                found.slots[len % BLOCK] = slot as u8;
-                len += word.map_or(0, |word| u64::from_le_bytes(*word) >> (doc % 64) & 1) as usize;
-            }
-        } else {
-            let decoded = self.decoded.get_or_insert_with(Decoded::empty);
-            for (slot, &doc) in docs.iter().enumerate() {
-                if doc > decoded.last || doc < decoded.start {
-                    decoded.seek(&self.list, doc);
-                }
-                let index = decoded.index_of(doc);
-                found.slots[len % BLOCK] = slot as u8;
-                found.ranks[len % BLOCK] = (decoded.block * BLOCK + index) as u32;
-                len += usize::from(decoded.docs[index] == doc);
-            }
+    pub(crate) fn find<S: Simd>(&mut self, simd: S, docs: &[u32]) -> Picks {
+        match self.list.is_bitmap() {
+            true => self.list.bitmap.find(docs),
+            false => self.locate(simd, docs, &mut [0; _]),
         }
-        found.len = len;
     }
 }
 
@@ -98,41 +100,23 @@ impl Decoded {
     }
 
     #[inline(always)]
-    fn seek(&mut self, list: &List<'_>, doc: u32) {
+    fn seek<S: Simd>(&mut self, simd: S, list: &List<'_>, doc: u32) {
         let from = if doc < self.start { 0 } else { self.block };
         let later = list.last_docs.get(from..).unwrap_or_default();
         let is_before = |last: &[u8; 4]| u32::from_le_bytes(*last) < doc;
-        let skipped = match later.first_chunk::<16>() {
-            Some(near) if !is_before(&near[15]) => near
-                .iter()
-                .map(|last| u32::from(is_before(last)))
-                .sum::<u32>() as usize,
+        let skipped = match later.first_chunk::<LANES>() {
+            Some(near) if !is_before(&near[LANES - 1]) => {
+                let near = u32x16::load_array(simd, near.map(u32::from_le_bytes));
+                near.simd_lt(doc).to_bitmask().count_ones() as usize
+            }
             _ => later.partition_point(is_before),
         };
         self.block = from + skipped;
         (self.start, self.last) = (list.block_start(self.block), list.last_doc(self.block));
-        let len = list.decode_docs(self.block, &mut self.docs);
+        let len = list.decode_gaps(simd, self.block, &mut self.docs);
         self.docs[len..BLOCK].fill(u32::MAX);
         for (run, end) in self.run_ends.iter_mut().enumerate() {
-            *end = self.docs[run * RUN + RUN - 1];
+            *end = self.docs[run * LANES + LANES - 1];
         }
-    }
-
-    /// Where the document is, if the block has it.
-    #[inline(always)]
-    fn index_of(&self, doc: u32) -> usize {
-        let run = self
-            .run_ends
-            .iter()
-            .map(|end| u32::from(*end < doc))
-            .sum::<u32>() as usize
-            % RUNS;
-        let docs = &self.docs[run * RUN..][..RUN];
-        run * RUN
-            + docs
-                .iter()
-                .map(|other| u32::from(*other < doc))
-                .sum::<u32>() as usize
-                % RUN
     }
 }

@@ -2,18 +2,18 @@
 
 use std::hint::select_unpredictable;
 
-use bitpacking::{BitPacker, BitPacker4x};
-
-use super::bound::{NO_POSTINGS, Reference};
-use super::{BLOCK, RANK_WORDS, Widths, bits};
-
+use super::bound::Reference;
+use super::dense::{self, Layout};
+use super::{BLOCK, Widths, bits};
 use crate::fields::MajorField;
-use crate::simd::dispatched;
+use crate::simd::dispatch;
 use crate::{Error, Result, varint};
 
 /// A term in more than one of this many documents is kept as a bitmap, which is probed without
 /// decoding. Rarer terms would take much more room that way.
 const BITMAP_RARITY: usize = 28;
+/// From here on, a word of a bitmap has so many documents that its bound rules out few of them.
+const TIERED_RARITY: usize = 6;
 
 /// Encodes one term's list after another.
 ///
@@ -94,18 +94,18 @@ impl<'a> Encoder<'a> {
     pub(crate) fn write_positions(&mut self, out: &mut Vec<u8>) {
         let complete_blocks = self.docs.len() / BLOCK;
         if complete_blocks > self.position_blocks.len() {
-            write_position_blocks(self, complete_blocks, out);
+            dispatch!(_ => write_position_blocks(self, complete_blocks, out));
         }
     }
 
     /// Writes the rest of the positions and then the documents, and starts an empty list.
     pub(crate) fn finish(&mut self, out: &mut Vec<u8>) -> Result<Encoded> {
-        write_position_blocks(self, self.docs.len().div_ceil(BLOCK), out);
+        dispatch!(_ => write_position_blocks(self, self.docs.len().div_ceil(BLOCK), out));
         let start = out.len();
         if self.major.is_some() && !self.docs.is_empty() {
             self.write_minor_list(out);
         }
-        write_documents(self, out);
+        dispatch!(_ => write_documents(self, out));
         let encoded = Encoded {
             len: self.docs.len() as u32,
             position_bytes: std::mem::take(&mut self.position_bytes),
@@ -125,7 +125,7 @@ impl<'a> Encoder<'a> {
             self.swap_lists();
             let (position_blocks, mut list) =
                 (std::mem::take(&mut self.position_blocks), Vec::new());
-            write_documents(self, &mut list);
+            dispatch!(_ => write_documents(self, &mut list));
             varint::put_bytes(out, &list);
             self.position_blocks = position_blocks;
             self.docs.clear();
@@ -162,74 +162,112 @@ fn least_code(codes: &[u32]) -> u8 {
     codes.iter().copied().fold(u8::MAX.into(), u32::min) as u8
 }
 
-dispatched! {
-    fn write_position_blocks(encoder: &mut Encoder<'_>, end_block: usize, out: &mut Vec<u8>) {
-        let blocks = encoder.docs.chunks(BLOCK).zip(encoder.frequencies.chunks(BLOCK)).take(end_block);
-        let mut written = 0;
-        for (docs, frequencies) in blocks.skip(encoder.position_blocks.len()) {
-            let count: usize = frequencies.iter().map(|tf| *tf as usize).sum();
-            let deltas = encoder.deltas.get(written..written + count).unwrap_or_default();
-            let width = bits::width_of(deltas).max(1);
-            bits::pack(deltas, width, out);
-            encoder.position_blocks.push((encoder.position_bytes, width));
-            encoder.position_bytes += bits::packed_bytes(deltas.len(), width);
-            written += deltas.len();
-            let (Some(major), mut rest) = (encoder.major, deltas) else { continue };
-            for (doc, tf) in docs.iter().zip(frequencies) {
-                let outside = major.count_outside(*doc, rest.split_off(..*tf as usize).unwrap_or_default());
-                if outside > 0 {
-                    encoder.minor_docs.push(*doc);
-                    encoder.minor_frequencies.push(outside);
-                }
+#[inline(always)]
+fn write_position_blocks(encoder: &mut Encoder<'_>, end_block: usize, out: &mut Vec<u8>) {
+    let blocks = encoder
+        .docs
+        .chunks(BLOCK)
+        .zip(encoder.frequencies.chunks(BLOCK))
+        .take(end_block);
+    let mut written = 0;
+    for (docs, frequencies) in blocks.skip(encoder.position_blocks.len()) {
+        let count: usize = frequencies.iter().map(|tf| *tf as usize).sum();
+        let deltas = encoder
+            .deltas
+            .get(written..written + count)
+            .unwrap_or_default();
+        let width = bits::width_of(deltas).max(1);
+        bits::pack(deltas, width, out);
+        encoder
+            .position_blocks
+            .push((encoder.position_bytes, width));
+        encoder.position_bytes += bits::packed_bytes(deltas.len(), width);
+        written += deltas.len();
+        let (Some(major), mut rest) = (encoder.major, deltas) else {
+            continue;
+        };
+        for (doc, tf) in docs.iter().zip(frequencies) {
+            let outside =
+                major.count_outside(*doc, rest.split_off(..*tf as usize).unwrap_or_default());
+            if outside > 0 {
+                encoder.minor_docs.push(*doc);
+                encoder.minor_frequencies.push(outside);
             }
         }
-        encoder.deltas.drain(..written);
     }
+    encoder.deltas.drain(..written);
 }
 
-dispatched! {
-    fn write_documents(encoder: &mut Encoder<'_>, out: &mut Vec<u8>) {
-        encoder.find_codes();
-        let scratch = &mut encoder.scratch;
-        let len = encoder.docs.len();
-        // A minor list has no positions.
-        let mut position_blocks = encoder.position_blocks.iter().copied().chain(std::iter::repeat((0, 0)));
-        if len == 0 {
-            return;
-        }
-        if len <= BLOCK {
-            let (_, position_width) = position_blocks.next().unwrap_or_default();
-            let header = out.len();
-            out.extend([least_code(&encoder.codes), 0, 0]);
-            let frequency_width = write_frequencies(&encoder.frequencies, scratch, out);
-            let gap_width = write_gaps(&encoder.docs, None, scratch, out);
-            let widths = Widths::new(gap_width, frequency_width, position_width);
-            out[header + 1..header + 3].copy_from_slice(&widths.0.to_le_bytes());
-            return;
-        }
-
-        let is_bitmap = len * BITMAP_RARITY > encoder.lengths.len();
-        out.extend([least_code(&encoder.codes), u8::from(is_bitmap)]);
-        out.extend(encoder.codes.chunks(BLOCK).map(least_code));
-        let blocks = || encoder.docs.chunks(BLOCK).zip(encoder.frequencies.chunks(BLOCK));
-        for (docs, _) in blocks() {
-            out.extend(docs[docs.len() - 1].to_le_bytes());
-        }
-        let (data, mut previous) = (&mut encoder.block_data, None);
-        data.clear();
-        for ((docs, frequencies), (position_offset, position_width)) in blocks().zip(position_blocks) {
-            out.extend((data.len() as u32).to_le_bytes());
-            out.extend((position_offset as u32).to_le_bytes());
-            let frequency_width = write_frequencies(frequencies, scratch, data);
-            let gap_width = if is_bitmap { 0 } else { write_gaps(docs, previous, scratch, data) };
-            out.extend(Widths::new(gap_width, frequency_width, position_width).0.to_le_bytes());
-            previous = docs.last().copied();
-        }
-        if is_bitmap {
-            write_bitmap(&encoder.docs, &encoder.codes, encoder.lengths.len() as u32, out);
-        }
-        out.extend_from_slice(data);
+#[inline(always)]
+fn write_documents(encoder: &mut Encoder<'_>, out: &mut Vec<u8>) {
+    encoder.find_codes();
+    let scratch = &mut encoder.scratch;
+    let len = encoder.docs.len();
+    // A minor list has no positions.
+    let mut position_blocks = encoder
+        .position_blocks
+        .iter()
+        .copied()
+        .chain(std::iter::repeat((0, 0)));
+    if len == 0 {
+        return;
     }
+    if len <= BLOCK {
+        let (_, position_width) = position_blocks.next().unwrap_or_default();
+        let header = out.len();
+        out.extend([least_code(&encoder.codes), 0, 0]);
+        let frequency_width = write_frequencies(&encoder.frequencies, scratch, out);
+        let gap_width = write_gaps(&encoder.docs, None, scratch, out);
+        let widths = Widths::new(gap_width, frequency_width, position_width);
+        out[header + 1..header + 3].copy_from_slice(&widths.0.to_le_bytes());
+        return;
+    }
+
+    let layout = match encoder.lengths.len() / len {
+        ..TIERED_RARITY => Layout::Tiered,
+        TIERED_RARITY..BITMAP_RARITY => Layout::Bitmap,
+        _ => Layout::Gaps,
+    };
+    let is_bitmap = layout != Layout::Gaps;
+    out.extend([least_code(&encoder.codes), layout as u8]);
+    out.extend(encoder.codes.chunks(BLOCK).map(least_code));
+    let blocks = || {
+        encoder
+            .docs
+            .chunks(BLOCK)
+            .zip(encoder.frequencies.chunks(BLOCK))
+    };
+    for (docs, _) in blocks() {
+        out.extend(docs[docs.len() - 1].to_le_bytes());
+    }
+    let (data, mut previous) = (&mut encoder.block_data, None);
+    data.clear();
+    for ((docs, frequencies), (position_offset, position_width)) in blocks().zip(position_blocks) {
+        out.extend((data.len() as u32).to_le_bytes());
+        out.extend((position_offset as u32).to_le_bytes());
+        let frequency_width = write_frequencies(frequencies, scratch, data);
+        let gap_width = if is_bitmap {
+            0
+        } else {
+            write_gaps(docs, previous, scratch, data)
+        };
+        out.extend(
+            Widths::new(gap_width, frequency_width, position_width)
+                .0
+                .to_le_bytes(),
+        );
+        previous = docs.last().copied();
+    }
+    if is_bitmap {
+        dense::write(
+            layout,
+            &encoder.docs,
+            &encoder.codes,
+            encoder.lengths.len() as u32,
+            out,
+        );
+    }
+    out.extend_from_slice(data);
 }
 
 #[inline(always)]
@@ -251,14 +289,6 @@ fn write_gaps(
     scratch: &mut [u32; BLOCK],
     out: &mut Vec<u8>,
 ) -> u32 {
-    if docs.len() == BLOCK {
-        let packer = BitPacker4x::new();
-        let width = packer.num_bits_strictly_sorted(previous, docs);
-        let start = out.len();
-        out.resize(start + BitPacker4x::compressed_block_size(width), 0);
-        packer.compress_strictly_sorted(previous, docs, &mut out[start..], width);
-        return width.into();
-    }
     let gaps = &mut scratch[..docs.len()];
     let mut next = previous.map_or(0, |previous| previous + 1);
     for (gap, doc) in gaps.iter_mut().zip(docs) {
@@ -268,36 +298,4 @@ fn write_gaps(
     let width = bits::width_of(gaps);
     bits::pack(gaps, width, out);
     width
-}
-
-#[inline(always)]
-fn write_bitmap(docs: &[u32], codes: &[u32], documents: u32, out: &mut Vec<u8>) {
-    let groups = (documents as usize).div_ceil(RANK_WORDS * 64);
-    let start = out.len();
-    out.resize(start + groups * (RANK_WORDS * 8 + 4), 0);
-    out.resize(out.len() + groups * RANK_WORDS, NO_POSTINGS);
-    let (words, rest) = out[start..].split_at_mut(groups * RANK_WORDS * 8);
-    let (words, (ranks, word_codes)) =
-        (words.as_chunks_mut::<8>().0, rest.split_at_mut(groups * 4));
-    // A word is built up in registers and stored each time, which is quicker than reading it back.
-    let (mut last_index, mut word, mut least) = (usize::MAX, 0u64, 0);
-    for (doc, code) in docs.iter().zip(codes) {
-        let index = *doc as usize / 64;
-        word = select_unpredictable(index == last_index, word, 0) | 1 << (doc % 64);
-        least = select_unpredictable(index == last_index, least, *code).min(*code);
-        (words[index], word_codes[index], last_index) = (word.to_le_bytes(), least as u8, index);
-    }
-    let mut rank = 0u32;
-    for (stored, group) in ranks
-        .as_chunks_mut()
-        .0
-        .iter_mut()
-        .zip(words.as_chunks::<RANK_WORDS>().0)
-    {
-        *stored = rank.to_le_bytes();
-        rank += group
-            .iter()
-            .map(|word| u64::from_le_bytes(*word).count_ones())
-            .sum::<u32>();
-    }
 }

@@ -1,9 +1,10 @@
 //! Reads one posting list. A posting's rank is its index in the list.
 
-use bitpacking::{BitPacker, BitPacker4x};
+use fearless_simd::Simd;
 
+use super::bits::{self, Unpacker};
 use super::positions::Positions;
-use super::{BLOCK, Postings, RANK_WORDS, SKIP_BYTES, Widths, bits};
+use super::{BLOCK, Dense, Postings, SKIP_BYTES, Widths};
 use crate::bitmap::spill_word;
 
 /// A block of document numbers, with room for the rest of a bitmap word to spill into.
@@ -20,11 +21,7 @@ pub(crate) struct List<'a> {
     skips: &'a [[u8; SKIP_BYTES]],
     /// Used when there is one block.
     only_widths: Widths,
-    /// Empty unless the documents are a bitmap.
-    pub(crate) words: &'a [[u8; 8]],
-    /// The bound of each word of the bitmap.
-    pub(crate) word_bounds: &'a [u8],
-    ranks: &'a [[u8; 4]],
+    pub(crate) bitmap: Dense<'a>,
     data: &'a [u8],
     pub(super) positions: &'a [u8],
 }
@@ -65,16 +62,11 @@ impl<'a> List<'a> {
         if len as usize <= BLOCK {
             list.only_widths = Widths(u16::from_le_bytes(take(&mut input, 1)?[0]));
         } else {
-            let is_bitmap = *input.split_off_first()? != 0;
+            let layout = *input.split_off_first()?;
             list.bounds = input.split_off(..list.blocks())?;
             list.last_docs = take(&mut input, list.blocks())?;
             list.skips = take(&mut input, list.blocks())?;
-            if is_bitmap {
-                let groups = (documents as usize).div_ceil(RANK_WORDS * 64);
-                list.words = take(&mut input, groups * RANK_WORDS)?;
-                list.ranks = take(&mut input, groups)?;
-                list.word_bounds = input.split_off(..groups * RANK_WORDS)?;
-            }
+            list.bitmap = Dense::parse(&mut input, layout, documents)?;
         }
         list.data = input;
         Some(list)
@@ -92,7 +84,7 @@ impl<'a> List<'a> {
 
     #[inline(always)]
     pub(crate) fn is_bitmap(&self) -> bool {
-        !self.words.is_empty()
+        !self.bitmap.words.is_empty()
     }
 
     #[inline(always)]
@@ -172,80 +164,88 @@ impl<'a> List<'a> {
 
     /// Decodes a block's documents, and returns how many there are.
     #[inline(always)]
-    pub(crate) fn decode_docs(&self, block: usize, docs: &mut DocBuffer) -> usize {
-        let (len, start) = (self.block_len(block), self.block_start(block));
-        if self.is_bitmap() {
-            return self.decode_bitmap(start, docs).min(len);
-        }
-        let Block { data, widths, .. } = self.block(block);
-        let gaps = (data.get(bits::packed_bytes(len, widths.frequency())..)).unwrap_or_default();
-        if len == BLOCK && gaps.len() >= bits::packed_bytes(BLOCK, widths.gap()) {
-            let (previous, width) = (start.checked_sub(1), widths.gap() as u8);
-            BitPacker4x::new().decompress_strictly_sorted(
-                previous,
-                gaps,
-                &mut docs[..BLOCK],
-                width,
-            );
-        } else {
-            bits::unpack(gaps, widths.gap(), len, docs);
-            let mut next = start;
-            for doc in &mut docs[..len] {
-                *doc = doc.wrapping_add(next);
-                next = doc.wrapping_add(1);
-            }
-        }
-        len
-    }
-
-    #[inline(always)]
-    fn decode_bitmap(&self, start: u32, docs: &mut DocBuffer) -> usize {
-        let (mut len, mut base, mut mask) = (0, start & !63, u64::MAX << (start % 64));
-        for word in self.words.get(start as usize / 64..).unwrap_or_default() {
-            if len >= BLOCK {
-                break;
-            }
-            len += spill_word(u64::from_le_bytes(*word) & mask, base, &mut docs[len..]);
-            (base, mask) = (base + 64, u64::MAX);
-        }
-        len
-    }
-
-    #[inline(always)]
-    pub(crate) fn decode_frequencies(&self, block: usize, frequencies: &mut [u32; BLOCK]) {
-        let (Block { data, widths, .. }, len) = (self.block(block), self.block_len(block));
-        bits::unpack(data, widths.frequency(), len, frequencies);
-        frequencies[..len].iter_mut().for_each(|tf| *tf += 1);
-    }
-
-    /// Decodes a block, less any words of a bitmap whose bound code is above `code`. Returns how
-    /// many postings that leaves.
-    #[inline(always)]
-    pub(crate) fn decode_within(
+    pub(crate) fn decode_docs<S: Simd>(
         &self,
+        simd: S,
+        block: usize,
+        docs: &mut DocBuffer,
+    ) -> usize {
+        match self.is_bitmap() {
+            true => {
+                (self.bitmap.decode(simd, self.block_start(block), docs)).min(self.block_len(block))
+            }
+            false => self.decode_gaps(simd, block, docs),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn decode_gaps<S: Simd>(
+        &self,
+        simd: S,
+        block: usize,
+        docs: &mut DocBuffer,
+    ) -> usize {
+        let (Block { data, widths, .. }, len) = (self.block(block), self.block_len(block));
+        let gaps = (data.get(bits::packed_bytes(len, widths.frequency())..)).unwrap_or_default();
+        let previous = self.last_doc(block.wrapping_sub(1));
+        Unpacker::new(simd, gaps, widths.gap()).unpack_sums(len, previous, 1, docs);
+        len
+    }
+
+    #[inline(always)]
+    pub(crate) fn decode_frequencies<S: Simd>(
+        &self,
+        simd: S,
+        block: usize,
+        frequencies: &mut [u32; BLOCK],
+    ) {
+        let Block { data, widths, .. } = self.block(block);
+        Unpacker::new(simd, data, widths.frequency()).unpack(self.block_len(block), 1, frequencies);
+    }
+
+    /// Decodes a block, less any documents that a bitmap shows to have a bound code above `code`.
+    /// Returns how many postings that leaves.
+    #[inline(always)]
+    pub(crate) fn decode_within<S: Simd>(
+        &self,
+        simd: S,
         block: usize,
         code: u8,
         docs: &mut DocBuffer,
         frequencies: &mut [u32; BLOCK],
     ) -> usize {
-        self.decode_frequencies(block, frequencies);
-        let start = self.block_start(block);
-        let words = start as usize / 64..self.last_doc(block) as usize / 64 + 1;
-        let bounds = self.word_bounds.get(words.clone()).unwrap_or_default();
-        if 3 * bounds.iter().filter(|bound| **bound <= code).count() >= bounds.len() {
-            return self.decode_docs(block, docs);
+        let (start, last) = (self.block_start(block), self.last_doc(block));
+        let words = start as usize / 64..last as usize / 64 + 1;
+        let bounds = self
+            .bitmap
+            .word_bounds
+            .get(words.clone())
+            .unwrap_or_default();
+        if bounds.is_empty()
+            || code >= self.bitmap.weak_bound
+                && 3 * bounds.iter().filter(|bound| **bound <= code).count() >= bounds.len()
+        {
+            self.decode_frequencies(simd, block, frequencies);
+            return self.decode_docs(simd, block, docs);
         }
-        let (mut len, mut index, block_len) = (0, 0, self.block_len(block));
-        let mut mask = u64::MAX << (start % 64);
-        for ((number, bound), word) in words.clone().zip(bounds).zip(&self.words[words]) {
-            let word = u64::from_le_bytes(*word) & std::mem::replace(&mut mask, u64::MAX);
-            let count = (word.count_ones() as usize).min(block_len - index);
-            if *bound <= code {
-                spill_word(word, number as u32 * 64, &mut docs[len..]);
-                frequencies.copy_within(index..index + count, len);
-                len += count;
+        let (mut len, mut mask) = (0, u64::MAX << (start % 64));
+        for index in words.clone() {
+            if index + 1 == words.end {
+                mask &= u64::MAX >> (63 - last % 64);
             }
-            index += count;
+            let word =
+                self.bitmap.word_within(index, code) & std::mem::replace(&mut mask, u64::MAX);
+            if word != 0 {
+                len = BLOCK.min(len + spill_word(simd, word, index as u32 * 64, &mut docs[len..]));
+            }
+        }
+        let Block { data, widths, .. } = self.block(block);
+        for (tf, doc) in frequencies.iter_mut().zip(&docs[..len]) {
+            *tf = bits::get(
+                data,
+                widths.frequency(),
+                self.bitmap.rank(*doc) as usize % BLOCK,
+            ) + 1;
         }
         len
     }
@@ -258,7 +258,12 @@ impl<'a> List<'a> {
 
     /// The frequencies of some postings. Where many share a block, the whole block is decoded.
     #[inline(always)]
-    pub(crate) fn frequencies(&self, ranks: &[u32], frequencies: &mut [u32; BLOCK]) {
+    pub(crate) fn frequencies<S: Simd>(
+        &self,
+        simd: S,
+        ranks: &[u32],
+        frequencies: &mut [u32; BLOCK],
+    ) {
         const BLOCKS: usize = 8;
         let first = ranks.first().map_or(0, |rank| *rank as usize / BLOCK);
         let blocks = (ranks.last().map_or(0, |rank| *rank as usize / BLOCK))
@@ -272,7 +277,7 @@ impl<'a> List<'a> {
         }
         let mut decoded = [[0; BLOCK]; BLOCKS];
         for (block, decoded) in (first..).zip(&mut decoded[..blocks]) {
-            self.decode_frequencies(block, decoded);
+            self.decode_frequencies(simd, block, decoded);
         }
         for (tf, rank) in frequencies.iter_mut().zip(ranks) {
             *tf = decoded.as_flattened()[(*rank as usize - first * BLOCK) % (BLOCKS * BLOCK)];
@@ -281,32 +286,16 @@ impl<'a> List<'a> {
 
     /// The positions of one posting.
     #[inline(always)]
-    pub(crate) fn positions(&self, rank: u32) -> Positions<'a> {
+    pub(crate) fn positions<S: Simd>(&self, simd: S, rank: u32) -> Positions<'a> {
         let Block {
             data,
             position_offset,
             widths,
         } = self.block(rank as usize / BLOCK);
         let index = rank as usize % BLOCK;
-        let first = index.wrapping_add(bits::sum(data, widths.frequency(), index));
+        let first = index.wrapping_add(bits::sum(simd, data, widths.frequency(), index));
         let tf = bits::get(data, widths.frequency(), index) as usize + 1;
         let deltas = self.positions.get(position_offset..).unwrap_or_default();
         Positions::new(deltas, widths.position(), first, tf)
-    }
-
-    /// The rank of a document that the bitmap holds.
-    #[inline(always)]
-    pub(super) fn bitmap_rank(&self, doc: u32) -> u32 {
-        let group = doc as usize / (RANK_WORDS * 64);
-        let words = self.words.as_chunks::<RANK_WORDS>().0.get(group);
-        let (Some(words), Some(rank)) = (words, self.ranks.get(group)) else {
-            return 0;
-        };
-        let own = doc as usize / 64 % RANK_WORDS;
-        let mut within = (u64::from_le_bytes(words[own]) & ((1 << (doc % 64)) - 1)).count_ones();
-        for (index, word) in words[..RANK_WORDS - 1].iter().enumerate() {
-            within += u64::from_le_bytes(*word).count_ones() * u32::from(index < own);
-        }
-        u32::from_le_bytes(*rank).wrapping_add(within)
     }
 }

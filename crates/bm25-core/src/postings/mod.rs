@@ -6,6 +6,7 @@
 mod bits;
 pub(crate) mod bound;
 mod cursor;
+mod dense;
 mod encode;
 mod list;
 mod positions;
@@ -13,7 +14,8 @@ mod scan;
 
 use std::borrow::Cow;
 
-pub(crate) use cursor::{Cursor, Located};
+pub(crate) use cursor::Cursor;
+pub(crate) use dense::{Dense, Word};
 pub(crate) use encode::Encoder;
 pub(crate) use list::{DocBuffer, List};
 pub(crate) use positions::Positions;
@@ -24,8 +26,6 @@ pub(crate) const BLOCK: usize = 128;
 
 /// The size of a block's entry in the skip table: two offsets and the widths.
 const SKIP_BYTES: usize = 10;
-/// A bitmap list has a running count before every this many words.
-const RANK_WORDS: usize = 4;
 
 /// The encoded list of one term.
 #[derive(Clone, Debug)]

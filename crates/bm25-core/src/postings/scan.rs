@@ -1,10 +1,13 @@
 //! Reads a posting list from end to end.
 
+use fearless_simd::Simd;
+
+use super::BLOCK;
+use super::bits::Unpacker;
 use super::list::{Block, DocBuffer, List};
-use super::{BLOCK, bits};
 use crate::bitmap::Bitmap;
 use crate::deletions::Deletions;
-use crate::simd::dispatched;
+use crate::simd::{LANES, dispatch};
 
 /// Room for [`List::read_all`] to work in.
 pub(crate) struct BlockBuffers {
@@ -27,16 +30,17 @@ impl List<'_> {
     /// Gives each block's documents, frequencies and position deltas. Stops with false at the first
     /// block that no writer would have made.
     #[inline(always)]
-    pub(crate) fn read_all(
+    pub(crate) fn read_all<S: Simd>(
         &self,
+        simd: S,
         documents: u32,
         buffers: &mut BlockBuffers,
         mut visit: impl FnMut(&[u32], &[u32], &[u32]),
     ) -> bool {
         let (mut next_doc, mut next_offset) = (0, 0);
         for block in 0..self.blocks() {
-            let len = self.decode_docs(block, &mut buffers.docs);
-            self.decode_frequencies(block, &mut buffers.frequencies);
+            let len = self.decode_docs(simd, block, &mut buffers.docs);
+            self.decode_frequencies(simd, block, &mut buffers.frequencies);
             let (docs, frequencies) = (&buffers.docs[..len], &buffers.frequencies[..len]);
             let count = frequencies.iter().map(|tf| u64::from(*tf)).sum::<u64>();
             let Block {
@@ -61,13 +65,9 @@ impl List<'_> {
             }
             (next_doc, next_offset) = (last + 1, end_offset);
             let (count, deltas) = (count as usize, &mut buffers.deltas);
-            deltas.resize(deltas.len().max(count + 8), 0);
-            bits::unpack(
-                &self.positions[position_offset..],
-                widths.position(),
-                count,
-                deltas,
-            );
+            deltas.resize(deltas.len().max(count + LANES), 0);
+            Unpacker::new(simd, &self.positions[position_offset..], widths.position())
+                .unpack(count, 0, deltas);
             visit(docs, frequencies, &deltas[..count]);
         }
         self.len() > 0
@@ -75,44 +75,52 @@ impl List<'_> {
 
     /// Adds the list's documents to a set.
     pub(crate) fn mark(&self, set: &mut Bitmap, scratch: &mut DocBuffer) {
-        mark(self, set, scratch);
+        dispatch!(simd => mark(simd, self, set, scratch));
     }
 
     /// How many of the list's documents are removed.
     pub(crate) fn count_deleted(&self, deletions: &Deletions) -> u32 {
-        count_deleted(self, deletions)
+        dispatch!(simd => count_deleted(simd, self, deletions))
     }
 }
 
-dispatched! {
-    fn mark(list: &List<'_>, set: &mut Bitmap, docs: &mut DocBuffer) {
-        if list.is_bitmap() {
-            let words = set.words.iter_mut().zip(list.words);
-            return words.for_each(|(word, own)| *word |= u64::from_le_bytes(*own));
+#[inline(always)]
+fn mark<S: Simd>(simd: S, list: &List<'_>, set: &mut Bitmap, docs: &mut DocBuffer) {
+    if list.is_bitmap() {
+        let words = set.words.iter_mut().zip(list.bitmap.words);
+        return words.for_each(|(word, own)| *word |= u64::from_le_bytes(*own));
+    }
+    for block in 0..list.blocks() {
+        let len = list.decode_docs(simd, block, docs);
+        docs[..len].iter().for_each(|doc| set.insert(*doc));
+    }
+}
+
+#[inline(always)]
+fn count_deleted<S: Simd>(simd: S, list: &List<'_>, deletions: &Deletions) -> u32 {
+    let mut deleted = 0;
+    if list.is_bitmap() {
+        for (first_word, page) in deletions.pages() {
+            for (word, dead) in list
+                .bitmap
+                .words
+                .get(first_word..)
+                .unwrap_or_default()
+                .iter()
+                .zip(page)
+            {
+                deleted += u64::from((u64::from_le_bytes(*word) & dead).count_ones());
+            }
         }
+    } else {
+        let mut docs = [0; _];
         for block in 0..list.blocks() {
-            let len = list.decode_docs(block, docs);
-            docs[..len].iter().for_each(|doc| set.insert(*doc));
+            let len = list.decode_docs(simd, block, &mut docs);
+            deleted += docs[..len]
+                .iter()
+                .filter(|doc| deletions.contains(**doc))
+                .count() as u64;
         }
     }
-}
-
-dispatched! {
-    fn count_deleted(list: &List<'_>, deletions: &Deletions) -> u32 {
-        let mut deleted = 0;
-        if list.is_bitmap() {
-            for (first_word, page) in deletions.pages() {
-                for (word, dead) in list.words.get(first_word..).unwrap_or_default().iter().zip(page) {
-                    deleted += u64::from((u64::from_le_bytes(*word) & dead).count_ones());
-                }
-            }
-        } else {
-            let mut docs = [0; _];
-            for block in 0..list.blocks() {
-                let len = list.decode_docs(block, &mut docs);
-                deleted += docs[..len].iter().filter(|doc| deletions.contains(**doc)).count() as u64;
-            }
-        }
-        deleted as u32
-    }
+    deleted as u32
 }

@@ -71,18 +71,18 @@ impl<'a> Admission<'a> {
         }
         let deletions = self.part.deletions;
         match (&self.listed, &self.filter) {
-            (Some(listed), _) => matches.retain(|doc, _, _| listed.contains(doc)),
+            (Some(listed), _) => matches.retain(|doc, _| listed.contains(doc)),
             (None, Some(filter)) => {
                 self.tests_left -= matches.len as u64;
                 let mut outcome = Ok(());
-                matches.retain(|doc, _, _| {
+                matches.retain(|doc, _| {
                     !deletions.contains(doc)
                         && filter.contains(doc).map_err(|error| outcome = Err(error)) == Ok(true)
                 });
                 outcome?;
             }
             (None, None) if deletions.is_empty() => {}
-            (None, None) => matches.retain(|doc, _, _| !deletions.contains(doc)),
+            (None, None) => matches.retain(|doc, _| !deletions.contains(doc)),
         }
         Ok(())
     }

@@ -6,7 +6,8 @@ use super::node::{Leaf, Node, Scope};
 use super::plan::{Builder, Order};
 use super::scorer::Found;
 use crate::Result;
-use crate::postings::{Cursor, Located};
+use crate::postings::Cursor;
+use crate::simd::dispatch;
 
 /// How a document comes by its score. It displays as an indented tree.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +57,7 @@ impl Explainer<'_, '_> {
         if let Some(mut scorer) = self.builder.scorer(node, Order::Ascending)? {
             scorer.probe(&[self.doc], f64::NEG_INFINITY, &mut found);
         }
-        if found.len == 0 {
+        if found.picks.is_empty() {
             return Ok(None);
         }
         let mut parts = Vec::new();
@@ -101,9 +102,11 @@ impl Explainer<'_, '_> {
         else {
             return Ok(format!("nearest term to {name} (df {df}, idf {idf:.6})"));
         };
-        let mut located = Located::new();
-        Cursor::new(list).locate(&[self.doc], &mut located);
-        let tf = weighting.frequency(self.builder.context, &list, self.doc, located.ranks[0]);
+        let mut ranks = [0; _];
+        let tf = dispatch!(simd => {
+            Cursor::new(list).locate(simd, &[self.doc], &mut ranks);
+            weighting.frequency(simd, self.builder.context, &list, self.doc, ranks[0])
+        });
         Ok(format!("{name} (tf {tf}, df {df}, idf {idf:.6})"))
     }
 

@@ -259,7 +259,7 @@ fn rank_listed(
         let floor = collector.floor();
         scorer.probe(matches.docs(), floor, &mut found);
         matches.keep_found(&found);
-        matches.retain(|_, score, _| score >= floor);
+        matches.retain(|_, score| score >= floor);
         collector.add(part, &matches, false)?;
     }
 }

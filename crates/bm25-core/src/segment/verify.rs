@@ -9,6 +9,7 @@ use crate::deletions::Deletions;
 use crate::fields::decode_spans;
 use crate::id::IdRef;
 use crate::postings::{BlockBuffers, DocBuffer, List};
+use crate::simd::dispatch;
 use crate::source::Source;
 use crate::{DocId, Document, Result};
 
@@ -105,11 +106,11 @@ impl Segment {
         while terms.advance()? {
             let postings = terms.take_postings(true)?;
             let list = List::new(&postings, self.documents());
-            let is_sound = list.read_all(self.documents(), &mut buffers, |_, _, _| ());
+            let is_sound = dispatch!(simd => list.read_all(simd, self.documents(), &mut buffers, |_, _, _| ()));
             let minor = List::minor(&postings, self.documents());
             let is_inside = (0..minor.blocks()).all(|block| {
                 let mut docs = [0; size_of::<DocBuffer>() / size_of::<u32>()];
-                let len = minor.decode_docs(block, &mut docs);
+                let len = dispatch!(simd => minor.decode_docs(simd, block, &mut docs));
                 docs[..len].iter().all(|doc| *doc < self.documents())
             });
             if !is_sound || !is_inside || terms.term() <= previous.as_slice() {

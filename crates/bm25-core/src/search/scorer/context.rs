@@ -7,6 +7,7 @@ use crate::lengths::Lengths;
 use crate::postings::BLOCK;
 use crate::postings::bound::{self, Reference};
 use crate::search::request::Bm25;
+use crate::simd::LANES;
 use crate::source::Source;
 use crate::{Error, Result};
 
@@ -114,13 +115,17 @@ impl<'a> Context<'a> {
     ) {
         let mut lengths = [0; BLOCK];
         self.lengths.gather(docs, &mut lengths);
-        let inputs = frequencies.iter().zip(&lengths);
-        for (score, (tf, length)) in scores[..docs.len()].iter_mut().zip(inputs) {
-            *score = self.score(
-                curve,
-                curve.largest_count * f64::from((*tf as i32).max(1)),
-                *length,
-            );
+        let inputs = frequencies
+            .as_chunks::<LANES>()
+            .0
+            .iter()
+            .zip(lengths.as_chunks::<LANES>().0);
+        let runs = scores.as_chunks_mut::<LANES>().0.iter_mut().zip(inputs);
+        for (scores, (frequencies, lengths)) in runs.take(docs.len().div_ceil(LANES)) {
+            for lane in 0..LANES {
+                let tf = curve.largest_count * f64::from((frequencies[lane] as i32).max(1));
+                scores[lane] = self.score(curve, tf, lengths[lane]);
+            }
         }
     }
 

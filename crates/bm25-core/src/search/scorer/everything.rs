@@ -29,11 +29,7 @@ impl Scorer for Everything {
     }
 
     fn probe(&mut self, docs: &[u32], _floor: f64, out: &mut Found) {
-        *out = Found {
-            len: docs.len(),
-            slots: std::array::from_fn(|slot| slot as u8),
-            ..Found::new()
-        };
+        out.collect(docs, |_| Some(0.0));
     }
 
     fn prefers_marking(&self) -> bool {

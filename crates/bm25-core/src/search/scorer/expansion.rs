@@ -5,7 +5,7 @@ use super::{Found, Matches, Scorer, TermScorer, Weighting, mark_one_by_one};
 use crate::bitmap::Bitmap;
 use crate::postings::BLOCK;
 use crate::search::opened::Expanded;
-use crate::simd::dispatched;
+use crate::simd::dispatch;
 
 /// Reads one term's list after another, and leaves it to the caller to keep each document's best.
 pub(crate) struct BestTerm<'a> {
@@ -92,17 +92,16 @@ impl Scorer for BestTerm<'_> {
     fn probe(&mut self, docs: &[u32], floor: f64, out: &mut Found) {
         let mut matches = Matches::new();
         matches.fill(docs.iter().copied());
-        matches.retain(|doc, _, _| self.expanded.docs.contains(doc));
+        matches.retain(|doc, _| self.expanded.docs.contains(doc));
         matches.scores.fill(-1.0);
         for index in (0..self.expanded.lists.len()).take_while(|_| matches.len > 0) {
             self.term(index)
                 .probe(&matches.docs[..matches.len], floor, out);
-            for (slot, score) in out.slots().iter().zip(&out.scores) {
-                let best = &mut matches.scores[usize::from(*slot)];
-                *best = best.max(*score);
-            }
+            out.picks.for_each(|nth, index| {
+                matches.scores[index] = matches.scores[index].max(out.scores[nth])
+            });
         }
-        matches.retain(|_, score, _| score >= 0.0);
+        matches.retain(|_, score| score >= 0.0);
         out.copy_tagged(&matches);
     }
 
@@ -138,26 +137,33 @@ impl MergedList {
     }
 }
 
-dispatched! {
-    /// Scores below the floor are left out.
-    fn merge(terms: &mut BestTerm<'_>, floor: f64) -> MergedList {
-        let (set, mut rank) = (&terms.expanded.docs, 0);
-        let word_ranks = set.words.iter().map(|word| {
+/// Scores below the floor are left out.
+#[inline(always)]
+fn merge(terms: &mut BestTerm<'_>, floor: f64) -> MergedList {
+    let (set, mut rank) = (&terms.expanded.docs, 0);
+    let word_ranks = set
+        .words
+        .iter()
+        .map(|word| {
             rank += word.count_ones();
             rank - word.count_ones()
-        }).collect();
-        let docs: Vec<u32> = set.iter().collect();
-        let mut list = MergedList { scores: vec![-1.0; docs.len()], docs, word_ranks };
-        let mut matches = Matches::new();
-        while terms.next(floor, &mut matches) {
-            for (doc, score) in matches.docs().iter().zip(&matches.scores) {
-                if let Some(rank) = list.rank(set, *doc) {
-                    list.scores[rank] = list.scores[rank].max(*score);
-                }
+        })
+        .collect();
+    let docs: Vec<u32> = set.iter().collect();
+    let mut list = MergedList {
+        scores: vec![-1.0; docs.len()],
+        docs,
+        word_ranks,
+    };
+    let mut matches = Matches::new();
+    while terms.next(floor, &mut matches) {
+        for (doc, score) in matches.docs().iter().zip(&matches.scores) {
+            if let Some(rank) = list.rank(set, *doc) {
+                list.scores[rank] = list.scores[rank].max(*score);
             }
         }
-        list
     }
+    list
 }
 
 impl<'a> Merged<'a> {
@@ -183,14 +189,14 @@ impl Scorer for Merged<'_> {
     fn next(&mut self, floor: f64, out: &mut Matches) -> bool {
         let list = self
             .merged
-            .get_or_insert_with(|| merge(&mut self.terms, floor));
+            .get_or_insert_with(|| dispatch!(_ => merge(&mut self.terms, floor)));
         out.len = 0;
         while out.len == 0 && self.next_rank < list.docs.len() {
             let ranks = self.next_rank..list.docs.len().min(self.next_rank + BLOCK);
             (self.next_rank, out.len) = (ranks.end, ranks.len());
             out.docs[..out.len].copy_from_slice(&list.docs[ranks.clone()]);
             out.scores[..out.len].copy_from_slice(&list.scores[ranks]);
-            out.retain(|_, score, _| score >= floor.max(0.0));
+            out.retain(|_, score| score >= floor.max(0.0));
         }
         out.len > 0
     }
@@ -210,13 +216,10 @@ impl Scorer for Merged<'_> {
         }
         let list = self
             .merged
-            .get_or_insert_with(|| merge(&mut self.terms, f64::NEG_INFINITY));
-        out.len = 0;
-        for (slot, doc) in docs.iter().enumerate() {
-            let score = list.rank(set, *doc).map_or(-1.0, |rank| list.scores[rank]);
-            (out.slots[out.len], out.scores[out.len]) = (slot as u8, score);
-            out.len += usize::from(score >= 0.0);
-        }
+            .get_or_insert_with(|| dispatch!(_ => merge(&mut self.terms, f64::NEG_INFINITY)));
+        out.collect(docs, |doc| {
+            Some(list.scores[list.rank(set, doc)?]).filter(|score| *score >= 0.0)
+        });
     }
 
     fn prefers_marking(&self) -> bool {

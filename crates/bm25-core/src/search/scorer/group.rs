@@ -5,12 +5,15 @@
 //! A union stops taking candidates at the clause from which the bounds sum to less than the floor.
 //! Where walking the clauses would give many candidates, a [`Sieve`] finds far fewer.
 
+use fearless_simd::Simd;
+
 use super::sieve::{Rule, Sieve};
 use super::{BoxedScorer, Context, Found, Matches, Scorer, mark_one_by_one};
 use crate::bitmap::Bitmap;
-use crate::simd::dispatched;
+use crate::picks::Picks;
+use crate::simd::dispatch;
 
-/// A candidate's tag counts the clauses that it has matched, above a byte for its index.
+/// A candidate's tag counts the clauses that it was found in, above a byte for its index.
 const MATCHED_ONE: u32 = 1 << 8;
 
 pub(crate) struct GroupScorer<'a> {
@@ -104,6 +107,10 @@ impl<'a> GroupScorer<'a> {
                 > sieving
     }
 
+    fn refine(&mut self, first: usize, is_led: bool, floor: f64, matches: &mut Matches) {
+        dispatch!(simd => refine(simd, self, first, is_led, floor, matches));
+    }
+
     /// Gives candidates, and the first clause that they have not been scored by.
     fn candidates(&mut self, floor: f64, out: &mut Matches) -> Option<usize> {
         loop {
@@ -135,7 +142,6 @@ impl<'a> GroupScorer<'a> {
             self.has_lead_begun =
                 self.clauses[self.lead].next(floor - self.bounds_from[self.lead + 1], out);
             if self.has_lead_begun {
-                out.tags[..out.len].fill(MATCHED_ONE);
                 return Some(self.lead + 1);
             }
             self.lead += 1;
@@ -143,42 +149,52 @@ impl<'a> GroupScorer<'a> {
     }
 }
 
-dispatched! {
-    /// Scores candidates by the clauses from `first` on, and keeps the matches.
-    fn refine(group: &mut GroupScorer<'_>, first: usize, floor: f64, matches: &mut Matches) {
-        let (mut found, clauses) = (Found::new(), group.clauses.len());
-        let is_led = matches.tags[0] >= MATCHED_ONE;
-        for index in first..=clauses {
-            matches.retain_from(floor - group.bounds_from[index]);
-            let least_matched = (group.needed + index).saturating_sub(clauses);
-            if least_matched > group.required.min(index) && (least_matched > 1 || !is_led) {
-                matches.retain(|_, _, tag| (tag / MATCHED_ONE) as usize >= least_matched);
-            }
-            let Some(clause) = group.clauses.get_mut(index).filter(|_| matches.len > 0) else {
-                break;
-            };
-            clause.probe(matches.docs(), f64::NEG_INFINITY, &mut found);
-            if found.len == matches.len {
-                matches.scores[..found.len].iter_mut().zip(&found.scores).for_each(|(sum, score)| *sum += score);
-                matches.tags[..found.len].iter_mut().for_each(|tag| *tag += MATCHED_ONE);
-                continue;
-            }
-            for (slot, score) in found.slots().iter().zip(&found.scores) {
-                matches.scores[usize::from(*slot)] += score;
-                matches.tags[usize::from(*slot)] += MATCHED_ONE;
-            }
-            if index < group.required {
-                matches.keep_slots(found.slots());
-            }
+/// Scores candidates by the clauses from `first` on, and keeps the matches. Those that are led come
+/// from the clause before.
+#[inline(always)]
+fn refine<S: Simd>(
+    simd: S,
+    group: &mut GroupScorer<'_>,
+    first: usize,
+    is_led: bool,
+    floor: f64,
+    matches: &mut Matches,
+) {
+    let (mut found, clauses) = (Found::new(), group.clauses.len());
+    matches.number_tags();
+    for index in first..=clauses {
+        let mut kept = Picks::reaching(
+            simd,
+            &matches.scores,
+            matches.len,
+            floor - group.bounds_from[index],
+        );
+        let least_matched = (group.needed + index)
+            .saturating_sub(clauses)
+            .max(group.required.min(index));
+        let least_found = least_matched.saturating_sub(is_led.into());
+        if least_found > 0 {
+            kept = kept
+                & Picks::at_least(
+                    simd,
+                    &matches.tags,
+                    matches.len,
+                    least_found as u32 * MATCHED_ONE,
+                );
         }
-        for clause in &mut group.excluded {
-            if matches.len == 0 {
-                return;
-            }
-            clause.probe(matches.docs(), f64::NEG_INFINITY, &mut found);
-            found.slots().iter().for_each(|slot| matches.tags[usize::from(*slot)] = 0);
-            matches.retain(|_, _, tag| tag != 0);
+        matches.keep(simd, kept);
+        let Some(clause) = group.clauses.get_mut(index).filter(|_| matches.len > 0) else {
+            break;
+        };
+        clause.probe(matches.docs(), f64::NEG_INFINITY, &mut found);
+        matches.add(simd, &found, MATCHED_ONE);
+    }
+    for clause in &mut group.excluded {
+        if matches.len == 0 {
+            return;
         }
+        clause.probe(matches.docs(), f64::NEG_INFINITY, &mut found);
+        matches.keep(simd, Picks::first(matches.len) & !found.picks);
     }
 }
 
@@ -196,7 +212,7 @@ impl Scorer for GroupScorer<'_> {
 
     fn next(&mut self, floor: f64, out: &mut Matches) -> bool {
         while let Some(first) = self.candidates(floor, out) {
-            refine(self, first, floor, out);
+            self.refine(first, self.sieve.is_none(), floor, out);
             if out.len > 0 {
                 return true;
             }
@@ -207,7 +223,7 @@ impl Scorer for GroupScorer<'_> {
     fn probe(&mut self, docs: &[u32], floor: f64, out: &mut Found) {
         let mut matches = Matches::new();
         matches.fill(docs.iter().copied());
-        refine(self, 0, floor, &mut matches);
+        self.refine(0, false, floor, &mut matches);
         out.copy_tagged(&matches);
     }
 

@@ -1,6 +1,10 @@
 //! The blocks of documents that scorers hand to each other.
 
+use fearless_simd::Simd;
+
+use crate::picks::Picks;
 use crate::postings::{BLOCK, DocBuffer};
+use crate::simd::{LANES, dispatch};
 
 pub(crate) struct Matches {
     pub(crate) len: usize,
@@ -11,7 +15,7 @@ pub(crate) struct Matches {
 }
 
 impl Matches {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new() -> Self {
         Self {
             len: 0,
@@ -34,104 +38,102 @@ impl Matches {
             .zip(docs)
             .map(|(slot, doc)| *slot = doc)
             .count();
-        self.scores[..self.len].fill(0.0);
-        self.number_tags(0);
+        self.clear_scores();
+        self.number_tags();
     }
 
+    /// Whole vectors, here and below, spare the loop a tail and a call to `memset`.
     #[inline(always)]
-    pub(super) fn number_tags(&mut self, first: u32) {
-        for (index, tag) in self.tags[..self.len].iter_mut().enumerate() {
-            *tag = first.wrapping_add(index as u32);
+    pub(super) fn clear_scores(&mut self) {
+        self.scores[..LANES].fill(0.0);
+        if self.len > LANES {
+            self.scores[LANES..].fill(0.0);
         }
     }
 
-    /// Takes each document, score and tag. It has no branch to mispredict.
     #[inline(always)]
-    pub(crate) fn retain(&mut self, mut keep: impl FnMut(u32, f64, u32) -> bool) {
-        let mut kept = 0;
-        for index in 0..self.len.min(BLOCK) {
-            let (doc, score, tag) = (self.docs[index], self.scores[index], self.tags[index]);
-            (
-                self.docs[kept % BLOCK],
-                self.scores[kept % BLOCK],
-                self.tags[kept % BLOCK],
-            ) = (doc, score, tag);
-            kept += usize::from(keep(doc, score, tag));
-        }
-        self.len = kept;
+    pub(super) fn number_tags(&mut self) {
+        self.tags = std::array::from_fn(|index| index as u32);
     }
 
-    /// Drops the scores below a floor. Usually that is all of them or none, which a vector loop
-    /// finds out.
+    /// For callers outside the hot loops. Takes each document and its score.
     #[inline(always)]
-    pub(super) fn retain_from(&mut self, floor: f64) {
-        if floor <= 0.0 {
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(u32, f64) -> bool) {
+        let picks = Picks::of(self.docs(), |index, doc| keep(doc, self.scores[index]));
+        self.keep_dispatched(picks);
+    }
+
+    fn keep_dispatched(&mut self, picks: Picks) {
+        dispatch!(simd => self.keep(simd, picks));
+    }
+
+    /// Drops the scores below a floor.
+    #[inline(always)]
+    pub(crate) fn retain_from<S: Simd>(&mut self, simd: S, floor: f64) {
+        self.keep(simd, Picks::reaching(simd, &self.scores, self.len, floor));
+    }
+
+    #[inline(always)]
+    pub(super) fn keep<S: Simd>(&mut self, simd: S, picks: Picks) {
+        if std::mem::replace(&mut self.len, picks.len()) == picks.len() {
             return;
         }
-        let passing = self.scores[..self.len]
-            .iter()
-            .filter(|score| **score >= floor)
-            .count();
-        if passing == 0 {
-            self.len = 0;
-        } else if passing < self.len {
-            self.retain(|_, score, _| score >= floor);
+        for run in picks.runs() {
+            run.compress(simd, &mut self.docs);
+            run.compress(simd, &mut self.tags);
+            run.compress_scores(simd, &mut self.scores);
         }
     }
 
-    /// Keeps the documents at these ascending indexes.
+    /// Adds to the scores and the tags of the documents that were found.
     #[inline(always)]
-    pub(super) fn keep_slots(&mut self, slots: &[u8]) {
-        for (kept, slot) in slots.iter().enumerate().take(BLOCK) {
-            let slot = usize::from(*slot) % BLOCK;
-            (self.docs[kept], self.scores[kept], self.tags[kept]) =
-                (self.docs[slot], self.scores[slot], self.tags[slot]);
+    pub(super) fn add<S: Simd>(&mut self, simd: S, found: &Found, tag: u32) {
+        for run in found.picks.runs() {
+            run.add_scores(simd, &mut self.scores, &found.scores);
+            run.add(simd, &mut self.tags, tag);
         }
-        self.len = slots.len();
     }
 
-    /// Keeps the documents that were found, and adds what they scored.
-    #[inline(always)]
+    /// Keeps the documents that were found, with the scores that they were given.
     pub(crate) fn keep_found(&mut self, found: &Found) {
-        self.keep_slots(found.slots());
-        self.scores[..found.len]
-            .iter_mut()
-            .zip(&found.scores)
-            .for_each(|(sum, score)| *sum += score);
+        self.keep_dispatched(found.picks);
+        self.scores[..self.len].copy_from_slice(&found.scores[..self.len]);
     }
 }
 
 /// The matches among some documents.
 pub(crate) struct Found {
-    pub(crate) len: usize,
-    /// Indexes into the documents, ascending.
-    pub(super) slots: [u8; BLOCK],
+    pub(crate) picks: Picks,
+    /// One for each pick.
     pub(crate) scores: [f64; BLOCK],
 }
 
 impl Found {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new() -> Self {
         Self {
-            len: 0,
-            slots: [0; _],
+            picks: Picks::default(),
             scores: [0.0; _],
         }
     }
 
+    /// Takes the documents that have a score.
     #[inline(always)]
-    pub(super) fn slots(&self) -> &[u8] {
-        &self.slots[..self.len]
+    pub(super) fn collect(&mut self, docs: &[u32], mut score: impl FnMut(u32) -> Option<f64>) {
+        let mut len = 0;
+        self.picks = Picks::of(docs, |_, doc| {
+            let score = score(doc);
+            self.scores[len % BLOCK] = score.unwrap_or_default();
+            len += usize::from(score.is_some());
+            score.is_some()
+        });
     }
 
     /// Takes matches whose tags have their indexes in the low byte.
     #[inline(always)]
     pub(super) fn copy_tagged(&mut self, matches: &Matches) {
-        self.len = matches.len;
-        self.scores[..self.len].copy_from_slice(&matches.scores[..self.len]);
-        self.slots[..self.len]
-            .iter_mut()
-            .zip(&matches.tags)
-            .for_each(|(slot, tag)| *slot = *tag as u8);
+        self.scores[..matches.len].copy_from_slice(&matches.scores[..matches.len]);
+        let tags = matches.tags[..matches.len].iter();
+        self.picks = Picks(tags.fold(0, |bits, tag| bits | 1 << (*tag as usize % BLOCK)));
     }
 }

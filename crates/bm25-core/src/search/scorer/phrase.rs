@@ -3,12 +3,15 @@
 //! A phrase's frequency is at most that of its rarest word in the document, so most documents are
 //! dropped before any position is read.
 
+use fearless_simd::Simd;
+
 use super::context::{Context, Curve, Purpose};
 use super::repetitive::Repetitive;
 use super::{Found, Matches, Scorer, Weighting};
 use crate::bitmap::spill_word;
-use crate::postings::{BLOCK, Cursor, List, Located, Positions};
-use crate::simd::dispatched;
+use crate::picks::Picks;
+use crate::postings::{BLOCK, Cursor, List, Positions};
+use crate::simd::dispatch;
 
 pub(crate) struct PhraseScorer<'a> {
     context: &'a Context<'a>,
@@ -37,8 +40,8 @@ struct Word<'a> {
 
 impl<'a> Word<'a> {
     #[inline(always)]
-    fn positions(&self, tag: usize) -> Positions<'a> {
-        self.cursor.list.positions(self.ranks[tag])
+    fn positions<S: Simd>(&self, simd: S, tag: usize) -> Positions<'a> {
+        self.cursor.list.positions(simd, self.ranks[tag])
     }
 }
 
@@ -89,15 +92,15 @@ impl<'a> PhraseScorer<'a> {
 
     /// Keeps the documents that have the words from `first` on, and notes their ranks.
     #[inline(always)]
-    fn intersect(&mut self, first: usize, matches: &mut Matches) {
-        let mut located = Located::new();
+    fn intersect<S: Simd>(&mut self, simd: S, first: usize, matches: &mut Matches) {
+        let mut ranks = [0; BLOCK];
         for word in &mut self.words[first..] {
             if matches.len == 0 {
                 return;
             }
-            word.cursor.locate(matches.docs(), &mut located);
-            matches.keep_slots(&located.slots[..located.len]);
-            for (tag, rank) in matches.tags.iter().zip(&located.ranks[..located.len]) {
+            let found = word.cursor.locate(simd, matches.docs(), &mut ranks);
+            matches.keep(simd, found);
+            for (tag, rank) in matches.tags.iter().zip(&ranks[..matches.len]) {
                 word.ranks[*tag as usize % BLOCK] = *rank;
             }
         }
@@ -105,7 +108,7 @@ impl<'a> PhraseScorer<'a> {
 
     /// Scores documents that have every word, and keeps those that have the phrase.
     #[inline(always)]
-    fn finish(&mut self, matches: &mut Matches, floor: f64) {
+    fn finish<S: Simd>(&mut self, simd: S, matches: &mut Matches, floor: f64) {
         if floor > 0.0 && matches.len > 0 {
             let mut least = [u32::MAX; BLOCK];
             for word in &self.words {
@@ -123,12 +126,12 @@ impl<'a> PhraseScorer<'a> {
                 &least,
                 &mut matches.scores,
             );
-            matches.retain_from(floor);
+            matches.retain_from(simd, floor);
         }
-        self.retain_aligned(matches);
+        self.retain_aligned(simd, matches);
         for index in 0..matches.len {
             let doc = matches.docs[index];
-            let tf = self.frequency(doc, matches.tags[index] as usize % BLOCK);
+            let tf = self.frequency(simd, doc, matches.tags[index] as usize % BLOCK);
             matches.scores[index] = match (tf > 0.0, self.context.purpose) {
                 (false, _) => -1.0,
                 (true, Purpose::Count) => 0.0,
@@ -138,12 +141,12 @@ impl<'a> PhraseScorer<'a> {
                 }
             };
         }
-        matches.retain(|_, score, _| score >= floor.max(0.0));
+        matches.retain_from(simd, floor.max(0.0));
     }
 
     /// Drops most documents whose words are not in place, by their positions modulo 64.
     #[inline(always)]
-    fn retain_aligned(&self, matches: &mut Matches) {
+    fn retain_aligned<S: Simd>(&self, simd: S, matches: &mut Matches) {
         if self.slop >= 16 || matches.len == 0 {
             return;
         }
@@ -151,50 +154,57 @@ impl<'a> PhraseScorer<'a> {
         for (index, word) in self.words.iter().enumerate() {
             for tag in &matches.tags[..matches.len] {
                 let tag = *tag as usize % BLOCK;
-                let unshifted = word.positions(tag).sketch().rotate_right(word.offset);
+                let unshifted = word.positions(simd, tag).sketch().rotate_right(word.offset);
                 starts[tag] &=
                     (1..=self.slop).fold(unshifted, |all, gap| all | unshifted.rotate_right(gap));
             }
             if index > 0 {
-                matches.retain(|_, _, tag| starts[tag as usize % BLOCK] != 0);
+                matches.keep(
+                    simd,
+                    Picks::of(&matches.tags[..matches.len], |_, tag| {
+                        starts[tag as usize % BLOCK] != 0
+                    }),
+                );
             }
         }
     }
 
     /// Gives the next documents that have every word, when all of the lists are bitmaps.
     #[inline(always)]
-    fn next_from_bitmaps(&mut self, code: u8, out: &mut Matches) -> bool {
+    fn next_from_bitmaps<S: Simd>(&mut self, simd: S, code: u8, out: &mut Matches) -> bool {
         out.len = 0;
         // A word of the bitmap can add 64 documents.
-        while out.len <= BLOCK - 64 && self.progress < self.words[0].cursor.list.words.len() {
+        while out.len <= BLOCK - 64 && self.progress < self.words[0].cursor.list.bitmap.words.len()
+        {
             let mut common = u64::MAX;
             for Word { cursor, .. } in &self.words {
-                let is_in_reach = cursor
-                    .list
-                    .word_bounds
-                    .get(self.progress)
-                    .is_some_and(|bound| *bound <= code);
-                let word = cursor
-                    .list
-                    .words
-                    .get(self.progress)
-                    .map_or(0, |word| u64::from_le_bytes(*word));
-                common &= word * u64::from(is_in_reach);
+                common &= cursor.list.bitmap.word_within(self.progress, code);
             }
             if common != 0 {
-                out.len += spill_word(common, self.progress as u32 * 64, &mut out.docs[out.len..]);
+                out.len += spill_word(
+                    simd,
+                    common,
+                    self.progress as u32 * 64,
+                    &mut out.docs[out.len..],
+                );
             }
             self.progress += 1;
         }
         let has_any = out.len > 0;
-        out.number_tags(0);
-        self.intersect(0, out);
+        out.number_tags();
+        self.intersect(simd, 0, out);
         has_any
     }
 
     /// Gives the documents of the rarest word's next block that have every word.
     #[inline(always)]
-    fn next_from_block(&mut self, code: u8, floor: f64, out: &mut Matches) -> bool {
+    fn next_from_block<S: Simd>(
+        &mut self,
+        simd: S,
+        code: u8,
+        floor: f64,
+        out: &mut Matches,
+    ) -> bool {
         let Word {
             cursor: Cursor { list, .. },
             ranks,
@@ -204,29 +214,29 @@ impl<'a> PhraseScorer<'a> {
             return false;
         };
         self.progress = block + 1;
-        out.len = list.decode_docs(block, &mut out.docs);
-        out.number_tags(0);
+        out.len = list.decode_docs(simd, block, &mut out.docs);
+        out.number_tags();
         for (index, rank) in ranks.iter_mut().enumerate() {
             *rank = (block * BLOCK + index) as u32;
         }
         if floor > 0.0 {
             let mut frequencies = [0; BLOCK];
-            list.decode_frequencies(block, &mut frequencies);
+            list.decode_frequencies(simd, block, &mut frequencies);
             self.context.score_block(
                 self.curve,
                 &out.docs[..out.len],
                 &frequencies,
                 &mut out.scores,
             );
-            out.retain_from(floor);
+            out.retain_from(simd, floor);
         }
-        self.intersect(1, out);
+        self.intersect(simd, 1, out);
         true
     }
 
     #[inline(always)]
-    fn frequency(&mut self, doc: u32, tag: usize) -> f64 {
-        self.find_runs(tag);
+    fn frequency<S: Simd>(&mut self, simd: S, doc: u32, tag: usize) -> f64 {
+        self.find_runs(simd, tag);
         if self.runs.is_empty() {
             return 0.0;
         }
@@ -242,7 +252,7 @@ impl<'a> PhraseScorer<'a> {
         }
         let frequency = |word: &Word<'_>| {
             self.weighting
-                .frequency(self.context, &word.cursor.list, doc, word.ranks[tag])
+                .frequency(simd, self.context, &word.cursor.list, doc, word.ranks[tag])
         };
         self.words.iter().map(frequency).fold(count, f64::min)
     }
@@ -250,20 +260,20 @@ impl<'a> PhraseScorer<'a> {
     /// Follows each start to the nearest later place of each next word, which is never worse than a
     /// farther one.
     #[inline(always)]
-    fn find_runs(&mut self, tag: usize) {
+    fn find_runs<S: Simd>(&mut self, simd: S, tag: usize) {
         self.runs.clear();
         if let Some(repetitive) = &mut self.repetitive {
-            let positions = self.words.iter().map(|word| word.positions(tag));
+            let positions = self.words.iter().map(|word| word.positions(simd, tag));
             if repetitive.find_runs(&self.sequence, positions, &mut self.runs) {
                 return;
             }
         }
-        for start in self.words[self.sequence[0]].positions(tag) {
+        for start in self.words[self.sequence[0]].positions(simd, tag) {
             self.runs.push((start, start));
         }
         for (offset, word) in self.sequence.iter().enumerate().skip(1) {
             let longest = self.slop.saturating_add(offset as u32);
-            let (mut later, mut kept) = (self.words[*word].positions(tag), 0);
+            let (mut later, mut kept) = (self.words[*word].positions(simd, tag), 0);
             let mut position = 0;
             'runs: for index in 0..self.runs.len() {
                 let (start, last) = self.runs[index];
@@ -295,41 +305,45 @@ impl Scorer for PhraseScorer<'_> {
     }
 
     fn next(&mut self, floor: f64, out: &mut Matches) -> bool {
-        next(self, floor, out)
+        dispatch!(simd => next(simd, self, floor, out))
     }
 
     fn probe(&mut self, docs: &[u32], floor: f64, out: &mut Found) {
-        probe(self, docs, floor, out);
+        dispatch!(simd => probe(simd, self, docs, floor, out));
     }
 }
 
-dispatched! {
-    fn next(phrase: &mut PhraseScorer<'_>, floor: f64, out: &mut Matches) -> bool {
-        let Some(code) = phrase.context.largest_code(phrase.curve, floor) else {
-            return false;
+#[inline(always)]
+fn next<S: Simd>(simd: S, phrase: &mut PhraseScorer<'_>, floor: f64, out: &mut Matches) -> bool {
+    let Some(code) = phrase.context.largest_code(phrase.curve, floor) else {
+        return false;
+    };
+    loop {
+        let has_more = match phrase.words[0].cursor.list.is_bitmap() {
+            true => phrase.next_from_bitmaps(simd, code, out),
+            false => phrase.next_from_block(simd, code, floor, out),
         };
-        loop {
-            let has_more = match phrase.words[0].cursor.list.is_bitmap() {
-                true => phrase.next_from_bitmaps(code, out),
-                false => phrase.next_from_block(code, floor, out),
-            };
-            if !has_more {
-                return false;
-            }
-            phrase.finish(out, floor);
-            if out.len > 0 {
-                return true;
-            }
+        if !has_more {
+            return false;
+        }
+        phrase.finish(simd, out, floor);
+        if out.len > 0 {
+            return true;
         }
     }
 }
 
-dispatched! {
-    fn probe(phrase: &mut PhraseScorer<'_>, docs: &[u32], floor: f64, out: &mut Found) {
-        let mut matches = Matches::new();
-        matches.fill(docs.iter().copied());
-        phrase.intersect(0, &mut matches);
-        phrase.finish(&mut matches, floor);
-        out.copy_tagged(&matches);
-    }
+#[inline(always)]
+fn probe<S: Simd>(
+    simd: S,
+    phrase: &mut PhraseScorer<'_>,
+    docs: &[u32],
+    floor: f64,
+    out: &mut Found,
+) {
+    let mut matches = Matches::new();
+    matches.fill(docs.iter().copied());
+    phrase.intersect(simd, 0, &mut matches);
+    phrase.finish(simd, &mut matches, floor);
+    out.copy_tagged(&matches);
 }

@@ -4,11 +4,14 @@
 //! A long list has both stored. The bounds are summed for whole words first, and then, in the words
 //! that pass, for each document over the clauses that it is in.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{mask8x64, u8x64};
+
 use super::context::units_above;
 use super::{BoxedScorer, Matches};
 use crate::bitmap::spill_word;
-use crate::postings::BLOCK;
-use crate::simd::dispatched;
+use crate::postings::{BLOCK, Word};
+use crate::simd::dispatch;
 
 /// Strips start short, so that the floor has risen by the time that they are long.
 const FIRST_STRIP_WORDS: usize = 8;
@@ -17,9 +20,6 @@ const STRIP_WORDS: usize = 256;
 const WORDS_OF_ALL_CLAUSES: usize = 1 << 16;
 /// The floor, in the units that bounds are summed in. Sums saturate a little above it.
 const FLOOR_UNITS: u8 = 250;
-
-type Word = [u8; 8];
-const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
 /// What a document must do to be a candidate.
 #[derive(Clone, Copy)]
@@ -41,6 +41,8 @@ pub(super) struct Sieve {
     stride: usize,
     /// For each clause, the strip's bounds.
     units: Vec<u8>,
+    /// For each clause, the bound of its documents that are not strong.
+    weak_units: Vec<u8>,
     /// For each clause that has no bitmap of its own.
     streams: Vec<Option<Box<Stream>>>,
     /// The words that have candidates, as indexes into the strip, and their bits.
@@ -89,24 +91,10 @@ impl Stream {
     }
 }
 
-/// Adds to the sums of the documents whose bits are set. The sums lie by bit and then by byte, so
-/// that a vector of them lines up with copies of the word.
+/// Each lane's units if its bit is set, and else `otherwise`.
 #[inline(always)]
-fn add_where(sums: &mut [u8; 64], word: Word, units: u8) {
-    let word = u64::from_le_bytes(word);
-    let rows: [Word; 8] = std::array::from_fn(|bit| (word & LOW_BITS << bit).to_le_bytes());
-    for (sum, set) in sums.iter_mut().zip(rows.as_flattened()) {
-        *sum = sum.saturating_add(if *set != 0 { units } else { 0 });
-    }
-}
-
-#[inline(always)]
-fn at_least(sums: &[u8; 64], least: u8) -> u64 {
-    let passes = sums.map(|sum| u8::from(sum >= least).wrapping_neg());
-    let rows = passes.as_chunks().0.iter().enumerate();
-    rows.fold(0, |word, (bit, row)| {
-        word | u64::from_le_bytes(*row) & LOW_BITS << bit
-    })
+fn where_set<S: Simd>(simd: S, word: Word, units: u8x64<S>, otherwise: u8x64<S>) -> u8x64<S> {
+    mask8x64::from_bitmask(simd, u64::from_le_bytes(word)).select(units, otherwise)
 }
 
 impl Sieve {
@@ -135,6 +123,7 @@ impl Sieve {
             next_word: 0,
             stride,
             units: vec![0; stride * clauses.len()],
+            weak_units: vec![0; clauses.len()],
             streams: clauses
                 .iter()
                 .map(|clause| clause.as_bitmap().is_none().then(stream))
@@ -147,18 +136,18 @@ impl Sieve {
         }
     }
 
-    /// Gives the next candidates, each with score 0 and no clause counted.
+    /// Gives the next candidates, each with score 0.
     pub(super) fn next(
         &mut self,
         clauses: &mut [BoxedScorer<'_>],
         rule: Rule,
         out: &mut Matches,
     ) -> bool {
-        next(self, clauses, rule, out)
+        dispatch!(simd => next(simd, self, clauses, rule, out))
     }
 
     #[inline(always)]
-    fn sift_strip(&mut self, clauses: &mut [BoxedScorer<'_>], rule: Rule) {
+    fn sift_strip<S: Simd>(&mut self, simd: S, clauses: &mut [BoxedScorer<'_>], rule: Rule) {
         let (first, words) = (self.next_word, self.documents.div_ceil(64) as usize);
         let len = first
             .max(FIRST_STRIP_WORDS)
@@ -169,6 +158,7 @@ impl Sieve {
             true => (f64::from(FLOOR_UNITS) / rule.floor, FLOOR_UNITS),
             false => (0.0, 1),
         };
+        let mut is_tiered = false;
         let (mut totals, mut alive) = ([0u8; STRIP_WORDS], [u64::MAX; STRIP_WORDS]);
         for (index, (clause, units)) in clauses
             .iter_mut()
@@ -179,8 +169,19 @@ impl Sieve {
             if let Some(stream) = &mut self.streams[index] {
                 stream.write_strip(clause, rule.floor - others_bound, scale, first, units);
             } else if let Some(term) = clause.as_bitmap() {
-                term.context
-                    .quantise_bounds(term.curve, scale, &term.word_bounds[first..], units);
+                term.context.quantise_bounds(
+                    term.curve,
+                    scale,
+                    &term.bitmap.word_bounds[first..],
+                    units,
+                );
+                term.context.quantise_bounds(
+                    term.curve,
+                    scale,
+                    &[term.bitmap.weak_bound],
+                    &mut self.weak_units[index..=index],
+                );
+                is_tiered |= !term.bitmap.strong_words.is_empty();
             }
             totals
                 .iter_mut()
@@ -204,32 +205,49 @@ impl Sieve {
         self.masks.clear();
         self.masks
             .extend(self.words.iter().map(|index| alive[usize::from(*index)]));
-        if rule.required < clauses.len() {
-            self.sift_documents(clauses, least, false);
+        if rule.required < clauses.len() || is_tiered {
+            self.sift_documents(simd, clauses, least, false);
         }
         if rule.needed > rule.required.max(1) {
-            self.sift_documents(clauses, rule.needed.min(255) as u8, true);
+            self.sift_documents(simd, clauses, rule.needed.min(255) as u8, true);
         }
     }
 
     /// Clears the documents whose clauses have fewer than `least` units, or one each if `counting`.
     #[inline(always)]
-    fn sift_documents(&mut self, clauses: &[BoxedScorer<'_>], least: u8, counting: bool) {
+    fn sift_documents<S: Simd>(
+        &mut self,
+        simd: S,
+        clauses: &[BoxedScorer<'_>],
+        least: u8,
+        counting: bool,
+    ) {
         self.sums.clear();
         self.sums.resize(self.words.len(), [0; 64]);
-        for ((clause, stream), units) in clauses
+        for (number, (clause, units)) in clauses
             .iter()
-            .zip(&self.streams)
             .zip(self.units.chunks(self.stride))
+            .enumerate()
         {
-            let own = strip(stream, clause, self.first_word);
+            let own = strip(&self.streams[number], clause, self.first_word);
+            let strong = (clause.as_bitmap().filter(|_| !counting))
+                .and_then(|term| term.bitmap.strong_words.get(self.first_word..))
+                .unwrap_or_default();
+            let weak_units = u8x64::splat(simd, self.weak_units[number]);
             for (sums, index) in self.sums.iter_mut().zip(&self.words) {
                 let index = usize::from(*index);
-                add_where(sums, own[index], if counting { 1 } else { units[index] });
+                let mut units = u8x64::splat(simd, if counting { 1 } else { units[index] });
+                if let Some(strong) = strong.get(index) {
+                    units = where_set(simd, *strong, units, units.min(weak_units));
+                }
+                let old = u8x64::load_array_ref(simd, sums);
+                where_set(simd, own[index], old.saturating_add(units), old).store_array(sums);
             }
         }
         for (mask, sums) in self.masks.iter_mut().zip(&self.sums) {
-            *mask &= at_least(sums, least);
+            *mask &= u8x64::load_array_ref(simd, sums)
+                .simd_ge(least)
+                .to_bitmask();
         }
     }
 }
@@ -243,30 +261,36 @@ fn strip<'a>(
 ) -> &'a [Word] {
     match stream {
         Some(stream) => &stream.words,
-        None => clause.as_bitmap().map_or(&[], |term| &term.words[first..]),
+        None => clause
+            .as_bitmap()
+            .map_or(&[], |term| &term.bitmap.words[first..]),
     }
 }
 
-dispatched! {
-    fn next(sieve: &mut Sieve, clauses: &mut [BoxedScorer<'_>], rule: Rule, out: &mut Matches) -> bool {
-        out.len = 0;
-        loop {
-            while let Some(&mask) = sieve.masks.get(sieve.given) {
-                if mask != 0 {
-                    if out.len + mask.count_ones() as usize > BLOCK {
-                        break;
-                    }
-                    let word = sieve.first_word + usize::from(sieve.words[sieve.given]);
-                    out.len += spill_word(mask, word as u32 * 64, &mut out.docs[out.len..]);
+#[inline(always)]
+fn next<S: Simd>(
+    simd: S,
+    sieve: &mut Sieve,
+    clauses: &mut [BoxedScorer<'_>],
+    rule: Rule,
+    out: &mut Matches,
+) -> bool {
+    out.len = 0;
+    loop {
+        while let Some(&mask) = sieve.masks.get(sieve.given) {
+            if mask != 0 {
+                if out.len + mask.count_ones() as usize > BLOCK {
+                    break;
                 }
-                sieve.given += 1;
+                let word = sieve.first_word + usize::from(sieve.words[sieve.given]);
+                out.len += spill_word(simd, mask, word as u32 * 64, &mut out.docs[out.len..]);
             }
-            if out.len >= 16 || sieve.next_word * 64 >= sieve.documents as usize {
-                out.scores[..out.len].fill(0.0);
-                out.tags[..out.len].fill(0);
-                return out.len > 0;
-            }
-            sieve.sift_strip(clauses, rule);
+            sieve.given += 1;
         }
+        if out.len >= 16 || sieve.next_word * 64 >= sieve.documents as usize {
+            out.clear_scores();
+            return out.len > 0;
+        }
+        sieve.sift_strip(simd, clauses, rule);
     }
 }

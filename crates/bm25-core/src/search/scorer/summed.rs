@@ -77,12 +77,12 @@ impl Scorer for Summed<'_> {
 
     fn probe(&mut self, docs: &[u32], _floor: f64, out: &mut Found) {
         self.add_up();
-        out.len = 0;
-        for (slot, doc) in docs.iter().enumerate() {
-            if let Ok(at) = self.matches.binary_search_by_key(doc, |(doc, _)| *doc) {
-                (out.slots[out.len], out.scores[out.len]) = (slot as u8, self.matches[at].1);
-                out.len += 1;
-            }
-        }
+        out.collect(docs, |doc| {
+            let at = self
+                .matches
+                .binary_search_by_key(&doc, |(doc, _)| *doc)
+                .ok()?;
+            Some(self.matches[at].1)
+        });
     }
 }

@@ -1,11 +1,13 @@
 //! Scores one term.
 
+use fearless_simd::Simd;
+
 use super::context::{Context, Curve, Purpose};
 use super::weighting::Split;
 use super::{Found, Matches, Scorer, Weighting, mark_one_by_one};
 use crate::bitmap::Bitmap;
-use crate::postings::{BLOCK, Cursor, List, Located, Postings};
-use crate::simd::dispatched;
+use crate::postings::{BLOCK, Cursor, Dense, List, Postings};
+use crate::simd::dispatch;
 
 /// How many blocks the first pass takes, when the best go first. Each later pass takes more.
 const FIRST_PASS_BLOCKS: usize = 12;
@@ -39,8 +41,7 @@ struct Correction<'a> {
 
 /// A term whose documents, and bounds on their scores, can be read 64 at a time.
 pub(crate) struct BitmapTerm<'a> {
-    pub(super) words: &'a [[u8; 8]],
-    pub(super) word_bounds: &'a [u8],
+    pub(super) bitmap: &'a Dense<'a>,
     pub(super) context: &'a Context<'a>,
     pub(super) curve: Curve,
 }
@@ -122,32 +123,54 @@ impl<'a> TermScorer<'a> {
     }
 }
 
-dispatched! {
-    /// Replaces the list's scores with exact ones, and keeps the matches that reach the floor.
-    fn correct(correction: &mut Correction<'_>, context: &Context<'_>, curve: Curve, floor: f64, matches: &mut Matches) {
-        let Correction { weighting, whole, minor } = correction;
-        let (mut located, mut outside) = (Located::new(), [0; BLOCK]);
-        if weighting.split.is_some() {
-            minor.locate(matches.docs(), &mut located);
-            for (slot, rank) in located.slots.iter().zip(&located.ranks).take(located.len) {
-                outside[usize::from(*slot)] = minor.list.frequency(*rank);
+/// Replaces the list's scores with exact ones, and keeps the matches that reach the floor.
+#[inline(always)]
+fn correct<S: Simd>(
+    simd: S,
+    correction: &mut Correction<'_>,
+    context: &Context<'_>,
+    curve: Curve,
+    floor: f64,
+    matches: &mut Matches,
+) {
+    let Correction {
+        weighting,
+        whole,
+        minor,
+    } = correction;
+    let (mut ranks, mut outside) = ([0; BLOCK], [0; BLOCK]);
+    if weighting.split.is_some() {
+        let found = minor.locate(simd, matches.docs(), &mut ranks);
+        found.for_each(|nth, index| outside[index] = minor.list.frequency(ranks[nth]));
+    }
+    let found = whole.locate(simd, matches.docs(), &mut ranks);
+    found.compress(simd, &mut outside);
+    matches.keep(simd, found);
+    for index in 0..matches.len {
+        let (doc, rank, outside) = (matches.docs[index], ranks[index], outside[index]);
+        let score = |tf| {
+            if tf > 0.0 {
+                context.score(curve, tf, context.lengths.get(doc))
+            } else {
+                -1.0
+            }
+        };
+        if let Some(split) = weighting.split {
+            let inside = whole.list.frequency(rank).saturating_sub(outside);
+            matches.scores[index] =
+                score(split.major * f64::from(inside) + split.minor * f64::from(outside));
+            if split.is_exact || outside == 0 || matches.scores[index] < floor {
+                continue;
             }
         }
-        whole.locate(matches.docs(), &mut located);
-        matches.scores[..matches.len].fill(-1.0);
-        for (slot, rank) in located.slots.iter().zip(&located.ranks).take(located.len) {
-            let (slot, doc) = (usize::from(*slot), matches.docs[usize::from(*slot)]);
-            let score = |tf| if tf > 0.0 { context.score(curve, tf, context.lengths.get(doc)) } else { -1.0 };
-            if let Some(split) = weighting.split {
-                let inside = whole.list.frequency(*rank).saturating_sub(outside[slot]);
-                matches.scores[slot] = score(split.major * f64::from(inside) + split.minor * f64::from(outside[slot]));
-                if split.is_exact || outside[slot] == 0 || matches.scores[slot] < floor {
-                    continue;
-                }
-            }
-            matches.scores[slot] = score(weighting.frequency(context, &whole.list, doc, *rank));
-        }
-        matches.retain(|_, score, _| score >= floor.max(0.0));
+        matches.scores[index] = score(weighting.frequency(simd, context, &whole.list, doc, rank));
+    }
+    matches.retain_from(simd, floor.max(0.0));
+}
+
+impl Correction<'_> {
+    fn apply(&mut self, context: &Context<'_>, curve: Curve, floor: f64, matches: &mut Matches) {
+        dispatch!(simd => correct(simd, self, context, curve, floor, matches));
     }
 }
 
@@ -164,26 +187,22 @@ impl Scorer for TermScorer<'_> {
     }
 
     fn next(&mut self, floor: f64, out: &mut Matches) -> bool {
-        next(self, floor, out)
+        dispatch!(simd => next(simd, self, floor, out))
     }
 
     fn probe(&mut self, docs: &[u32], floor: f64, out: &mut Found) {
         let Some(correction) = &mut self.correction else {
-            return probe(self, docs, out);
+            return dispatch!(simd => probe(simd, self, docs, out));
         };
         let mut matches = Matches::new();
         matches.fill(docs.iter().copied());
-        correct(correction, self.context, self.curve, floor, &mut matches);
+        correction.apply(self.context, self.curve, floor, &mut matches);
         out.copy_tagged(&matches);
     }
 
     fn as_bitmap(&self) -> Option<BitmapTerm<'_>> {
-        let List {
-            words, word_bounds, ..
-        } = self.cursor.list;
-        (!words.is_empty()).then_some(BitmapTerm {
-            words,
-            word_bounds,
+        self.cursor.list.is_bitmap().then_some(BitmapTerm {
+            bitmap: &self.cursor.list.bitmap,
             context: self.context,
             curve: self.curve,
         })
@@ -205,50 +224,58 @@ impl Scorer for TermScorer<'_> {
     }
 }
 
-dispatched! {
-    fn next(term: &mut TermScorer<'_>, floor: f64, out: &mut Matches) -> bool {
-        let Some(code) = term.context.largest_code(term.curve, floor) else {
-            return false;
-        };
-        let mut frequencies = [0; BLOCK];
-        while let Some(block) = term.next_block(code) {
-            if term.needs_scores() {
-                out.len = term.cursor.list.decode_within(block, code, &mut out.docs, &mut frequencies);
-                term.context.score_block(term.curve, &out.docs[..out.len], &frequencies, &mut out.scores);
-                out.retain_from(floor);
-            } else {
-                out.len = term.cursor.list.decode_docs(block, &mut out.docs);
-                out.scores[..out.len].fill(0.0);
-            }
-            if let Some(correction) = term.correction.as_mut().filter(|_| out.len > 0) {
-                correct(correction, term.context, term.curve, floor, out);
-            }
-            if out.len > 0 {
-                return true;
-            }
+#[inline(always)]
+fn next<S: Simd>(simd: S, term: &mut TermScorer<'_>, floor: f64, out: &mut Matches) -> bool {
+    let Some(code) = term.context.largest_code(term.curve, floor) else {
+        return false;
+    };
+    let mut frequencies = [0; BLOCK];
+    while let Some(block) = term.next_block(code) {
+        let list = &term.cursor.list;
+        if term.needs_scores() {
+            out.len = list.decode_within(simd, block, code, &mut out.docs, &mut frequencies);
+            term.context.score_block(
+                term.curve,
+                &out.docs[..out.len],
+                &frequencies,
+                &mut out.scores,
+            );
+            out.retain_from(simd, floor);
+        } else {
+            out.len = list.decode_docs(simd, block, &mut out.docs);
+            out.clear_scores();
         }
-        false
+        if let Some(correction) = term.correction.as_mut().filter(|_| out.len > 0) {
+            correction.apply(term.context, term.curve, floor, out);
+        }
+        if out.len > 0 {
+            return true;
+        }
     }
+    false
 }
 
-dispatched! {
-    fn probe(term: &mut TermScorer<'_>, docs: &[u32], out: &mut Found) {
-        let mut located = Located::new();
-        match term.needs_scores() {
-            true => term.cursor.locate(docs, &mut located),
-            false => term.cursor.find(docs, &mut located),
-        }
-        (out.len, out.slots) = (located.len, located.slots);
-        if out.len == 0 || !term.needs_scores() {
-            return out.scores[..out.len].fill(0.0);
-        }
-        let (mut found, mut frequencies) = ([0; BLOCK], [0; BLOCK]);
-        term.cursor.list.frequencies(&located.ranks[..out.len], &mut frequencies);
-        let mut found_docs = docs;
-        if out.len < docs.len() {
-            found.iter_mut().zip(out.slots()).for_each(|(doc, slot)| *doc = docs[usize::from(*slot)]);
-            found_docs = &found[..out.len];
-        }
-        term.context.score_block(term.curve, found_docs, &frequencies, &mut out.scores);
+#[inline(always)]
+fn probe<S: Simd>(simd: S, term: &mut TermScorer<'_>, docs: &[u32], out: &mut Found) {
+    if !term.needs_scores() {
+        out.picks = term.cursor.find(simd, docs);
+        return;
     }
+    let mut ranks = [0; BLOCK];
+    out.picks = term.cursor.locate(simd, docs, &mut ranks);
+    let len = out.picks.len();
+    if len == 0 {
+        return;
+    }
+    let mut frequencies = [0; BLOCK];
+    term.cursor
+        .list
+        .frequencies(simd, &ranks[..len], &mut frequencies);
+    let mut found = docs;
+    if len < docs.len() {
+        out.picks.for_each(|nth, index| ranks[nth] = docs[index]);
+        found = &ranks[..len];
+    }
+    term.context
+        .score_block(term.curve, found, &frequencies, &mut out.scores);
 }

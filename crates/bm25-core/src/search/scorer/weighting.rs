@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use fearless_simd::Simd;
+
 use super::context::Context;
 use crate::postings::List;
 
@@ -107,8 +109,9 @@ impl Weighting {
 
     /// The weighted frequency of one posting.
     #[inline(always)]
-    pub(crate) fn frequency(
+    pub(crate) fn frequency<S: Simd>(
         &self,
+        simd: S,
         context: &Context<'_>,
         list: &List<'_>,
         doc: u32,
@@ -119,7 +122,8 @@ impl Weighting {
             Some(_) => self.count(
                 context,
                 doc,
-                list.positions(rank).map(|position| (position, position)),
+                list.positions(simd, rank)
+                    .map(|position| (position, position)),
             ),
         }
     }
