@@ -13,6 +13,34 @@ pub(crate) use dispatch;
 /// How many 32-bit values the loops take at once.
 pub(crate) const LANES: usize = 16;
 
+/// Asks for the cache line of a byte that will soon be read, without waiting for it.
+#[inline(always)]
+pub(crate) fn prefetch<T>(item: Option<&T>) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn line(_sse: Sse2, byte: *const i8) {
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(byte);
+            }
+        );
+        if let (Some(sse), Some(item)) = (fearless_simd::Level::baseline().as_sse2(), item) {
+            line(sse, std::ptr::from_ref(item).cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = item;
+}
+
+/// As [`prefetch`], for up to this many lines from the start.
+#[inline(always)]
+pub(crate) fn prefetch_lines(bytes: &[u8], lines: usize) {
+    bytes
+        .chunks(64)
+        .take(lines)
+        .for_each(|line| prefetch(line.first()));
+}
+
 /// Runs an expression under each instruction set that this CPU has.
 #[cfg(test)]
 macro_rules! on_every_level {

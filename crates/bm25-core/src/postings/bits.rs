@@ -95,41 +95,52 @@ pub(super) struct Unpacker<'a, S: Simd> {
     simd: S,
     data: &'a [u8],
     width: u32,
-    /// For each lane: the four bytes that hold its value, and where in the first that begins.
-    bytes: u32x16<S>,
-    shifts: u32x16<S>,
 }
+
+/// For each width up to 16, and each of eight values: the four bytes that hold it, and where in the
+/// first that begins.
+#[expect(clippy::indexing_slicing, reason = "evaluated when compiling")]
+static PLACES: [[[u32; 8]; 2]; 17] = {
+    let (mut places, mut at) = ([[[0; 8]; 2]; 17], 0);
+    while at < 17 * 8 {
+        let (width, lane) = (at / 8, at % 8);
+        let bit = (width * lane) as u32;
+        places[width][0][lane] = bit / 8 * 0x0101_0101 + 0x0302_0100;
+        places[width][1][lane] = bit % 8;
+        at += 1;
+    }
+    places
+};
 
 impl<'a, S: Simd> Unpacker<'a, S> {
     #[inline(always)]
     pub(super) fn new(simd: S, data: &'a [u8], width: u32) -> Self {
-        let bits = u32x16::from_fn(simd, |lane| lane as u32 % 8) * width;
-        Self {
-            simd,
-            data,
-            width,
-            bytes: (bits >> 3) * 0x0101_0101 + 0x0302_0100,
-            shifts: bits & 7,
-        }
+        Self { simd, data, width }
     }
 
     /// The values from `8 * eighth` on, which start on a byte.
     #[inline(always)]
     pub(super) fn sixteen(&self, eighth: usize) -> u32x16<S> {
-        let (simd, data, width) = (self.simd, self.data, self.width);
-        if width > 16 || cfg!(target_endian = "big") {
-            let mut values = [0; LANES];
-            for (lane, value) in values.iter_mut().enumerate() {
-                *value = get(data, width, eighth * 8 + lane);
-            }
-            return u32x16::load_array(simd, values);
-        }
-        let low = self.eight(eighth * width as usize);
-        let high = self.eight((eighth + 1) * width as usize);
-        let spread = low
-            .combine(high)
-            .swizzle_dyn_within_blocks(self.bytes.to_bytes());
-        (spread >> self.shifts) & ((1 << width) - 1)
+        self.sixteen_at(eighth * self.width as usize)
+    }
+
+    #[inline(always)]
+    pub(super) fn sixteen_at(&self, at: usize) -> u32x16<S> {
+        let (simd, width) = (self.simd, self.width);
+        let places = PLACES
+            .get(width as usize)
+            .filter(|_| cfg!(target_endian = "little"));
+        let Some([bytes, shifts]) = places else {
+            let data = self.data.get(at..).unwrap_or_default();
+            return u32x16::load_array(simd, sixteen_wide(data, width));
+        };
+        let (bytes, shifts) = (
+            u32x8::load_array_ref(simd, bytes),
+            u32x8::load_array_ref(simd, shifts),
+        );
+        let both = self.eight(at).combine(self.eight(at + width as usize));
+        let spread = both.swizzle_dyn_within_blocks(bytes.combine(bytes).to_bytes());
+        (spread >> shifts.combine(shifts)) & ((1 << width) - 1)
     }
 
     /// The 16 bytes from `at`, twice.
@@ -153,19 +164,18 @@ impl<'a, S: Simd> Unpacker<'a, S> {
             (self.sixteen(2 * run) + step).store_array(out);
         }
     }
+}
 
-    /// As [`unpack`](Self::unpack), but writes `start` plus the sum of those so far.
-    #[inline(always)]
-    pub(super) fn unpack_sums(&self, count: usize, start: u32, step: u32, out: &mut [u32]) {
-        let mut before = u32x16::splat(self.simd, start);
-        let runs = out.as_chunks_mut::<LANES>().0.iter_mut();
-        for (run, out) in runs.take(count.div_ceil(LANES)).enumerate() {
-            let sums = running_sums(self.sixteen(2 * run) + step);
-            (before + sums).store_array(out);
-            let [.., total] = sums.to_array();
-            before += total;
+/// Only a rare term has such gaps, and so only a few: this stops with its data.
+fn sixteen_wide(data: &[u8], width: u32) -> [u32; LANES] {
+    let mut values = [0; LANES];
+    for (index, value) in values.iter_mut().enumerate() {
+        if index * width as usize >= data.len() * 8 {
+            break;
         }
+        *value = get(data, width, index);
     }
+    values
 }
 
 #[inline(always)]
@@ -233,20 +243,12 @@ mod tests {
                 data.push(0xff);
 
                 assert!((0..count).all(|index| get(&data, width, index) == values[index]));
-                let mut total = 7u32;
-                let add = |value: &u32| {
-                    total = total.wrapping_add(value + 1);
-                    total
-                };
-                let sums: Vec<u32> = values.iter().map(add).collect();
+                let total = values.iter().copied().fold(0, u32::wrapping_add);
                 on_every_level!(simd => {
                     let (unpacker, mut unpacked) = (Unpacker::new(simd, &data, width), [0; 128]);
                     unpacker.unpack(count, 0, &mut unpacked);
                     assert_eq!(unpacked[..count], values);
-                    unpacker.unpack_sums(count, 7, 1, &mut unpacked);
-                    assert_eq!(unpacked[..count], sums);
-                    let expected = total.wrapping_sub(7 + count as u32);
-                    assert_eq!(sum(simd, &data, width, count), expected as usize);
+                    assert_eq!(sum(simd, &data, width, count), total as usize);
                 });
             }
         }

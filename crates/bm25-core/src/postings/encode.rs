@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::bound::Reference;
 use super::dense::{self, Layout};
-use super::{BLOCK, Widths, bits};
+use super::{BLOCK, Widths, bits, gaps};
 use crate::fields::MajorField;
 use crate::simd::dispatch;
 use crate::{Error, Result, varint};
@@ -13,7 +13,7 @@ use crate::{Error, Result, varint};
 /// decoding. Rarer terms would take much more room that way.
 const BITMAP_RARITY: usize = 28;
 /// From here on, a word of a bitmap has so many documents that its bound rules out few of them.
-const TIERED_RARITY: usize = 6;
+const IMPACTS_RARITY: usize = 6;
 
 /// Encodes one term's list after another.
 ///
@@ -217,15 +217,15 @@ fn write_documents(encoder: &mut Encoder<'_>, out: &mut Vec<u8>) {
         let header = out.len();
         out.extend([least_code(&encoder.codes), 0, 0]);
         let frequency_width = write_frequencies(&encoder.frequencies, scratch, out);
-        let gap_width = write_gaps(&encoder.docs, None, scratch, out);
+        let gap_width = gaps::write(&encoder.docs, u32::MAX, out);
         let widths = Widths::new(gap_width, frequency_width, position_width);
         out[header + 1..header + 3].copy_from_slice(&widths.0.to_le_bytes());
         return;
     }
 
     let layout = match encoder.lengths.len() / len {
-        ..TIERED_RARITY => Layout::Tiered,
-        TIERED_RARITY..BITMAP_RARITY => Layout::Bitmap,
+        ..IMPACTS_RARITY => Layout::WithImpacts,
+        IMPACTS_RARITY..BITMAP_RARITY => Layout::Bitmap,
         _ => Layout::Gaps,
     };
     let is_bitmap = layout != Layout::Gaps;
@@ -240,7 +240,7 @@ fn write_documents(encoder: &mut Encoder<'_>, out: &mut Vec<u8>) {
     for (docs, _) in blocks() {
         out.extend(docs[docs.len() - 1].to_le_bytes());
     }
-    let (data, mut previous) = (&mut encoder.block_data, None);
+    let (data, mut previous) = (&mut encoder.block_data, u32::MAX);
     data.clear();
     for ((docs, frequencies), (position_offset, position_width)) in blocks().zip(position_blocks) {
         out.extend((data.len() as u32).to_le_bytes());
@@ -249,14 +249,14 @@ fn write_documents(encoder: &mut Encoder<'_>, out: &mut Vec<u8>) {
         let gap_width = if is_bitmap {
             0
         } else {
-            write_gaps(docs, previous, scratch, data)
+            gaps::write(docs, previous, data)
         };
         out.extend(
             Widths::new(gap_width, frequency_width, position_width)
                 .0
                 .to_le_bytes(),
         );
-        previous = docs.last().copied();
+        previous = docs[docs.len() - 1];
     }
     if is_bitmap {
         dense::write(
@@ -279,23 +279,5 @@ fn write_frequencies(frequencies: &[u32], scratch: &mut [u32; BLOCK], out: &mut 
         .for_each(|(extra, tf)| *extra = tf - 1);
     let width = bits::width_of(extra);
     bits::pack(extra, width, out);
-    width
-}
-
-#[inline(always)]
-fn write_gaps(
-    docs: &[u32],
-    previous: Option<u32>,
-    scratch: &mut [u32; BLOCK],
-    out: &mut Vec<u8>,
-) -> u32 {
-    let gaps = &mut scratch[..docs.len()];
-    let mut next = previous.map_or(0, |previous| previous + 1);
-    for (gap, doc) in gaps.iter_mut().zip(docs) {
-        *gap = doc - next;
-        next = doc + 1;
-    }
-    let width = bits::width_of(gaps);
-    bits::pack(gaps, width, out);
     width
 }

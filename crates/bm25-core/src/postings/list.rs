@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 
 use super::bits::{self, Unpacker};
 use super::positions::Positions;
-use super::{BLOCK, Dense, Postings, SKIP_BYTES, Widths};
+use super::{BLOCK, CLASSES, Dense, Postings, SKIP_BYTES, Widths, gaps};
 use crate::bitmap::spill_word;
 
 /// A block of document numbers, with room for the rest of a bitmap word to spill into.
@@ -66,7 +66,7 @@ impl<'a> List<'a> {
             list.bounds = input.split_off(..list.blocks())?;
             list.last_docs = take(&mut input, list.blocks())?;
             list.skips = take(&mut input, list.blocks())?;
-            list.bitmap = Dense::parse(&mut input, layout, documents)?;
+            list.bitmap = Dense::parse(&mut input, layout, len, documents)?;
         }
         list.data = input;
         Some(list)
@@ -188,7 +188,7 @@ impl<'a> List<'a> {
         let (Block { data, widths, .. }, len) = (self.block(block), self.block_len(block));
         let gaps = (data.get(bits::packed_bytes(len, widths.frequency())..)).unwrap_or_default();
         let previous = self.last_doc(block.wrapping_sub(1));
-        Unpacker::new(simd, gaps, widths.gap()).unpack_sums(len, previous, 1, docs);
+        gaps::decode(simd, gaps, widths.gap(), len, previous, docs);
         len
     }
 
@@ -221,10 +221,12 @@ impl<'a> List<'a> {
             .word_bounds
             .get(words.clone())
             .unwrap_or_default();
-        if bounds.is_empty()
-            || code >= self.bitmap.weak_bound
-                && 3 * bounds.iter().filter(|bound| **bound <= code).count() >= bounds.len()
-        {
+        let passing = bounds.iter().filter(|bound| **bound <= code).count();
+        let is_selective = match self.bitmap.impacts {
+            Some(impacts) => code < impacts.bounds[CLASSES / 2],
+            None => 3 * passing < bounds.len(),
+        };
+        if !is_selective {
             self.decode_frequencies(simd, block, frequencies);
             return self.decode_docs(simd, block, docs);
         }
@@ -233,8 +235,8 @@ impl<'a> List<'a> {
             if index + 1 == words.end {
                 mask &= u64::MAX >> (63 - last % 64);
             }
-            let word =
-                self.bitmap.word_within(index, code) & std::mem::replace(&mut mask, u64::MAX);
+            let word = self.bitmap.documents_within(simd, index, code)
+                & std::mem::replace(&mut mask, u64::MAX);
             if word != 0 {
                 len = BLOCK.min(len + spill_word(simd, word, index as u32 * 64, &mut docs[len..]));
             }

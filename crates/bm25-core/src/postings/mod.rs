@@ -8,6 +8,8 @@ pub(crate) mod bound;
 mod cursor;
 mod dense;
 mod encode;
+mod gaps;
+mod impacts;
 mod list;
 mod positions;
 mod scan;
@@ -17,6 +19,7 @@ use std::borrow::Cow;
 pub(crate) use cursor::Cursor;
 pub(crate) use dense::{Dense, Word};
 pub(crate) use encode::Encoder;
+pub(crate) use impacts::CLASSES;
 pub(crate) use list::{DocBuffer, List};
 pub(crate) use positions::Positions;
 pub(crate) use scan::BlockBuffers;
@@ -50,7 +53,7 @@ impl Postings<'_> {
     }
 }
 
-/// The bits that each of a block's gaps, frequencies and position deltas takes: five bits each.
+/// The bits that each of a block's first gaps, frequencies and position deltas takes: five bits each.
 #[derive(Clone, Copy, Default)]
 struct Widths(u16);
 

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 
+use super::units::{Units, units_above};
 use crate::fields::{FieldSpan, decode_spans};
 use crate::lengths::Lengths;
 use crate::postings::BLOCK;
@@ -137,11 +138,17 @@ impl<'a> Context<'a> {
                 / (curve.largest_count + f64::from(bound::penalty(code)) * self.penalty_scale)
     }
 
-    /// For each code, more than its [bound](Self::bound) times `scale`, or else 255.
+    /// For each code, more than its [bound](Self::bound) in units, or else 255.
     #[inline(always)]
-    pub(super) fn quantise_bounds(&self, curve: Curve, scale: f64, codes: &[u8], units: &mut [u8]) {
-        let [base, weight] =
-            [curve.base, curve.weight].map(|score| (score * scale).min(1e30) as f32);
+    pub(super) fn quantise_bounds(
+        &self,
+        curve: Curve,
+        scale: Units,
+        codes: &[u8],
+        units: &mut [u8],
+    ) {
+        let [base, weight] = [curve.base - scale.base, curve.weight]
+            .map(|score| (score * scale.per_score).min(1e30) as f32);
         // Its cap is far below the weight's, so that a capped weight still gives 255.
         let penalty_scale = (self.penalty_scale / curve.largest_count).min(1e20) as f32;
         for (units, code) in units.iter_mut().zip(codes) {
@@ -166,11 +173,4 @@ impl<'a> Context<'a> {
             bound::code_at_most((penalty * curve.largest_count / self.penalty_scale) as f32)
         })
     }
-}
-
-/// A whole number above the value, by more than any rounding in it, or else 255.
-#[inline(always)]
-pub(super) fn units_above(value: f32) -> u8 {
-    // Adding 2^23 rounds to a whole number in the low bits, and vectorises as a cast does not.
-    (if value < 254.0 { value } else { 254.0 } + 0.51 + 8_388_608.0).to_bits() as u8
 }

@@ -16,6 +16,15 @@ use crate::simd::dispatch;
 /// A candidate's tag counts the clauses that it was found in, above a byte for its index.
 const MATCHED_ONE: u32 = 1 << 8;
 
+/// Where candidates come from.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    /// The clause before the first that is left to score them.
+    Lead,
+    Sieve,
+    Caller,
+}
+
 pub(crate) struct GroupScorer<'a> {
     documents: u32,
     /// The required ones first.
@@ -107,8 +116,8 @@ impl<'a> GroupScorer<'a> {
                 > sieving
     }
 
-    fn refine(&mut self, first: usize, is_led: bool, floor: f64, matches: &mut Matches) {
-        dispatch!(simd => refine(simd, self, first, is_led, floor, matches));
+    fn refine(&mut self, first: usize, origin: Origin, floor: f64, matches: &mut Matches) {
+        dispatch!(simd => refine(simd, self, first, origin, floor, matches));
     }
 
     /// Gives candidates, and the first clause that they have not been scored by.
@@ -132,15 +141,18 @@ impl<'a> GroupScorer<'a> {
                 self.sieve = Some(Box::new(Sieve::new(
                     self.documents,
                     &self.clauses[self.lead..],
-                    &self.bounds_from[self.lead + 1..],
+                    &self.bounds_from[self.lead..],
+                    self.may_repeat,
                 )));
                 continue;
             }
             if self.may_repeat && !self.has_lead_begun {
                 self.clauses[self.lead].allow_any_order();
             }
+            let (lead, later) = self.clauses[self.lead..].split_at_mut(1);
+            let others = &mut later[..self.required.saturating_sub(1)];
             self.has_lead_begun =
-                self.clauses[self.lead].next(floor - self.bounds_from[self.lead + 1], out);
+                lead[0].next_among(others, floor - self.bounds_from[self.lead + 1], out);
             if self.has_lead_begun {
                 return Some(self.lead + 1);
             }
@@ -149,14 +161,13 @@ impl<'a> GroupScorer<'a> {
     }
 }
 
-/// Scores candidates by the clauses from `first` on, and keeps the matches. Those that are led come
-/// from the clause before.
+/// Scores candidates by the clauses from `first` on, and keeps the matches.
 #[inline(always)]
 fn refine<S: Simd>(
     simd: S,
     group: &mut GroupScorer<'_>,
     first: usize,
-    is_led: bool,
+    origin: Origin,
     floor: f64,
     matches: &mut Matches,
 ) {
@@ -172,7 +183,7 @@ fn refine<S: Simd>(
         let least_matched = (group.needed + index)
             .saturating_sub(clauses)
             .max(group.required.min(index));
-        let least_found = least_matched.saturating_sub(is_led.into());
+        let least_found = least_matched.saturating_sub((origin == Origin::Lead).into());
         if least_found > 0 {
             kept = kept
                 & Picks::at_least(
@@ -186,7 +197,11 @@ fn refine<S: Simd>(
         let Some(clause) = group.clauses.get_mut(index).filter(|_| matches.len > 0) else {
             break;
         };
-        clause.probe(matches.docs(), f64::NEG_INFINITY, &mut found);
+        let sieve = group.sieve.as_ref().filter(|_| origin == Origin::Sieve);
+        match sieve.and_then(|sieve| sieve.stream(index - first)) {
+            Some(stream) => stream.probe(matches.docs(), &mut found),
+            None => clause.probe(matches.docs(), f64::NEG_INFINITY, &mut found),
+        }
         matches.add(simd, &found, MATCHED_ONE);
     }
     for clause in &mut group.excluded {
@@ -212,7 +227,8 @@ impl Scorer for GroupScorer<'_> {
 
     fn next(&mut self, floor: f64, out: &mut Matches) -> bool {
         while let Some(first) = self.candidates(floor, out) {
-            self.refine(first, self.sieve.is_none(), floor, out);
+            let origin = self.sieve.as_ref().map_or(Origin::Lead, |_| Origin::Sieve);
+            self.refine(first, origin, floor, out);
             if out.len > 0 {
                 return true;
             }
@@ -223,7 +239,7 @@ impl Scorer for GroupScorer<'_> {
     fn probe(&mut self, docs: &[u32], floor: f64, out: &mut Found) {
         let mut matches = Matches::new();
         matches.fill(docs.iter().copied());
-        self.refine(0, false, floor, &mut matches);
+        self.refine(0, Origin::Caller, floor, &mut matches);
         out.copy_tagged(&matches);
     }
 

@@ -8,11 +8,14 @@ mod matches;
 mod phrase;
 mod repetitive;
 mod sieve;
+mod stream;
 mod summed;
 mod term;
+mod units;
 mod weighting;
 
 use crate::bitmap::Bitmap;
+use crate::picks::Picks;
 pub(super) use context::{Context, Purpose};
 pub(super) use everything::Everything;
 pub(super) use expansion::{BestTerm, Merged};
@@ -37,6 +40,21 @@ pub(super) trait Scorer {
 
     /// Gives the next matches, at least one, or else false. The floor never falls between calls.
     fn next(&mut self, floor: f64, out: &mut Matches) -> bool;
+
+    /// As [`next`](Self::next), but may leave out what is not also in each of the other scorers.
+    fn next_among(
+        &mut self,
+        _others: &mut [BoxedScorer<'_>],
+        floor: f64,
+        out: &mut Matches,
+    ) -> bool {
+        self.next(floor, out)
+    }
+
+    /// Rules out some documents that do not match, if that is much quicker than scoring them.
+    fn narrow(&mut self, docs: &[u32]) -> Picks {
+        Picks::first(docs.len())
+    }
 
     /// Finds the matches among at most a block of documents, whatever [`next`](Self::next) has
     /// given.

@@ -180,6 +180,14 @@ impl<'a> PhraseScorer<'a> {
             for Word { cursor, .. } in &self.words {
                 common &= cursor.list.bitmap.word_within(self.progress, code);
             }
+            for Word { cursor, .. } in &self.words {
+                if common != 0 && code < u8::MAX {
+                    common &= cursor
+                        .list
+                        .bitmap
+                        .documents_within(simd, self.progress, code);
+                }
+            }
             if common != 0 {
                 out.len += spill_word(
                     simd,

@@ -7,19 +7,21 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64};
 
-use super::context::units_above;
+use super::stream::Stream;
+use super::units::Scale;
 use super::{BoxedScorer, Matches};
 use crate::bitmap::spill_word;
-use crate::postings::{BLOCK, Word};
+use crate::postings::{BLOCK, CLASSES, Dense, Word};
 use crate::simd::dispatch;
 
-/// Strips start short, so that the floor has risen by the time that they are long.
+/// In ascending order, strips start short, so that the floor has risen by the time that they are long.
 const FIRST_STRIP_WORDS: usize = 8;
 const STRIP_WORDS: usize = 256;
 /// Bounds the memory of a query with very many clauses.
 const WORDS_OF_ALL_CLAUSES: usize = 1 << 16;
-/// The floor, in the units that bounds are summed in. Sums saturate a little above it.
-const FLOOR_UNITS: u8 = 250;
+/// In any order, a strip with many candidates gives about this many of its best first, and is then
+/// sifted again with the floor that they set. Each such band is larger than the last.
+const FIRST_BAND: u32 = 40;
 
 /// What a document must do to be a candidate.
 #[derive(Clone, Copy)]
@@ -34,74 +36,37 @@ pub(super) struct Rule {
 
 pub(super) struct Sieve {
     documents: u32,
+    bound: f64,
     /// For each clause, the summed bounds of the others.
     others_bounds: Vec<f64>,
-    next_word: usize,
-    /// The longest strip.
-    stride: usize,
-    /// For each clause, the strip's bounds.
-    units: Vec<u8>,
-    /// For each clause, the bound of its documents that are not strong.
-    weak_units: Vec<u8>,
     /// For each clause that has no bitmap of its own.
     streams: Vec<Option<Box<Stream>>>,
-    /// The words that have candidates, as indexes into the strip, and their bits.
+    /// The longest strip.
+    stride: usize,
+    strip: std::ops::Range<usize>,
+    /// None if candidates must ascend.
+    band: Option<u32>,
+    /// The documents of the strip that have been given, if it is to be sifted again.
+    banded: Option<Box<[u64; STRIP_WORDS]>>,
+    /// For each clause: the bound of each word of the strip, and then those of its classes.
+    units: Vec<u8>,
+    /// The words that have candidates, as indexes into the strip, with their bits and sums.
     words: Vec<u8>,
     masks: Vec<u64>,
     sums: Vec<[u8; 64]>,
-    first_word: usize,
     given: usize,
 }
 
-/// Turns the matches of a clause into strips.
-struct Stream {
-    matches: Matches,
-    taken: usize,
-    is_done: bool,
-    words: Vec<Word>,
-}
-
-impl Stream {
-    #[inline(always)]
-    fn write_strip(
-        &mut self,
-        clause: &mut BoxedScorer<'_>,
-        floor: f64,
-        scale: f64,
-        first: usize,
-        units: &mut [u8],
-    ) {
-        let words = &mut self.words[..units.len()];
-        words.fill([0; 8]);
-        units.fill(0);
-        while !self.is_done {
-            let rest = self.matches.docs()[self.taken..]
-                .iter()
-                .zip(&self.matches.scores[self.taken..]);
-            for (taken, (doc, score)) in rest.enumerate() {
-                let index = (*doc as usize / 64).wrapping_sub(first);
-                let Some(word) = words.get_mut(index) else {
-                    return self.taken += taken;
-                };
-                word[*doc as usize / 8 % 8] |= 1 << (doc % 8);
-                units[index] = units[index].max(units_above((score * scale) as f32));
-            }
-            (self.taken, self.is_done) = (0, !clause.next(floor, &mut self.matches));
-        }
-    }
-}
-
-/// Each lane's units if its bit is set, and else `otherwise`.
-#[inline(always)]
-fn where_set<S: Simd>(simd: S, word: Word, units: u8x64<S>, otherwise: u8x64<S>) -> u8x64<S> {
-    mask8x64::from_bitmask(simd, u64::from_le_bytes(word)).select(units, otherwise)
-}
-
 impl Sieve {
-    /// `bounds_after` has, for each clause, the summed bounds of the later ones.
-    pub(super) fn new(documents: u32, clauses: &[BoxedScorer<'_>], bounds_after: &[f64]) -> Self {
+    /// `bounds_from` has, for each clause and then for none, its bound plus those of the later ones.
+    pub(super) fn new(
+        documents: u32,
+        clauses: &[BoxedScorer<'_>],
+        bounds_from: &[f64],
+        is_any_order: bool,
+    ) -> Self {
         // Subtracting from the total instead would lose small bounds beside a heavily boosted one.
-        let (mut others_bounds, mut before) = (bounds_after.to_vec(), 0.0);
+        let (mut others_bounds, mut before) = (bounds_from[1..].to_vec(), 0.0);
         for (others, clause) in others_bounds.iter_mut().zip(clauses) {
             *others += before;
             before += clause.bound();
@@ -109,29 +74,21 @@ impl Sieve {
         let stride = (WORDS_OF_ALL_CLAUSES / clauses.len())
             .min(documents.div_ceil(64) as usize)
             .clamp(1, STRIP_WORDS);
-        let stream = || {
-            Box::new(Stream {
-                matches: Matches::new(),
-                taken: 0,
-                is_done: false,
-                words: vec![[0; 8]; stride],
-            })
-        };
+        let stream =
+            |clause: &BoxedScorer<'_>| clause.as_bitmap().is_none().then(|| Stream::new(stride));
         Self {
             documents,
+            bound: bounds_from[0],
             others_bounds,
-            next_word: 0,
+            streams: clauses.iter().map(stream).collect(),
             stride,
-            units: vec![0; stride * clauses.len()],
-            weak_units: vec![0; clauses.len()],
-            streams: clauses
-                .iter()
-                .map(|clause| clause.as_bitmap().is_none().then(stream))
-                .collect(),
+            strip: 0..0,
+            band: is_any_order.then_some(FIRST_BAND),
+            banded: None,
+            units: vec![0; (stride + CLASSES) * clauses.len()],
             words: Vec::with_capacity(stride),
             masks: Vec::with_capacity(stride),
             sums: Vec::new(),
-            first_word: 0,
             given: 0,
         }
     }
@@ -143,74 +100,147 @@ impl Sieve {
         rule: Rule,
         out: &mut Matches,
     ) -> bool {
-        dispatch!(simd => next(simd, self, clauses, rule, out))
+        dispatch!(simd => self.fill(simd, clauses, rule, out))
+    }
+
+    /// What knows a clause's scores of the candidates last given, unless it has a bitmap.
+    #[inline(always)]
+    pub(super) fn stream(&self, clause: usize) -> Option<&Stream> {
+        self.streams[clause].as_deref()
     }
 
     #[inline(always)]
-    fn sift_strip<S: Simd>(&mut self, simd: S, clauses: &mut [BoxedScorer<'_>], rule: Rule) {
-        let (first, words) = (self.next_word, self.documents.div_ceil(64) as usize);
-        let len = first
-            .max(FIRST_STRIP_WORDS)
-            .min(self.stride)
-            .min(words - first);
-        (self.first_word, self.next_word, self.given) = (first, first + len, 0);
-        let (scale, least) = match rule.floor > 1e-30 {
-            true => (f64::from(FLOOR_UNITS) / rule.floor, FLOOR_UNITS),
-            false => (0.0, 1),
-        };
-        let mut is_tiered = false;
-        let (mut totals, mut alive) = ([0u8; STRIP_WORDS], [u64::MAX; STRIP_WORDS]);
-        for (index, (clause, units)) in clauses
+    fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        clauses: &mut [BoxedScorer<'_>],
+        rule: Rule,
+        out: &mut Matches,
+    ) -> bool {
+        out.len = 0;
+        loop {
+            while let Some(&mask) = self.masks.get(self.given) {
+                if out.len + mask.count_ones() as usize > BLOCK {
+                    break;
+                }
+                let word = self.strip.start + usize::from(self.words[self.given]);
+                out.len += spill_word(simd, mask, word as u32 * 64, &mut out.docs[out.len..]);
+                self.given += 1;
+            }
+            if out.len > 0 || self.banded.is_none() && !self.advance(clauses, rule.floor) {
+                out.clear_scores();
+                return out.len > 0;
+            }
+            self.sift(simd, clauses, rule);
+        }
+    }
+
+    /// Moves to the next strip, if there is one.
+    #[inline(always)]
+    fn advance(&mut self, clauses: &mut [BoxedScorer<'_>], floor: f64) -> bool {
+        let (first, words) = (self.strip.end, self.documents.div_ceil(64) as usize);
+        let longest = self
+            .band
+            .map_or(first.max(FIRST_STRIP_WORDS), |_| STRIP_WORDS);
+        let len = longest.min(self.stride).min(words - first);
+        self.strip = first..first + len;
+        for ((stream, clause), others_bound) in self
+            .streams
             .iter_mut()
-            .zip(self.units.chunks_mut(self.stride))
-            .enumerate()
+            .zip(clauses)
+            .zip(&self.others_bounds)
         {
-            let (units, others_bound) = (&mut units[..len], self.others_bounds[index]);
-            if let Some(stream) = &mut self.streams[index] {
-                stream.write_strip(clause, rule.floor - others_bound, scale, first, units);
-            } else if let Some(term) = clause.as_bitmap() {
-                term.context.quantise_bounds(
-                    term.curve,
-                    scale,
-                    &term.bitmap.word_bounds[first..],
-                    units,
-                );
-                term.context.quantise_bounds(
-                    term.curve,
-                    scale,
-                    &[term.bitmap.weak_bound],
-                    &mut self.weak_units[index..=index],
-                );
-                is_tiered |= !term.bitmap.strong_words.is_empty();
-            }
-            totals
-                .iter_mut()
-                .zip(units)
-                .for_each(|(total, units)| *total = total.saturating_add(*units));
-            if index < rule.required || others_bound < rule.floor {
-                let own = strip(&self.streams[index], clause, first);
-                alive[..len]
-                    .iter_mut()
-                    .zip(own)
-                    .for_each(|(alive, word)| *alive &= u64::from_le_bytes(*word));
+            if let Some(stream) = stream.as_mut().filter(|_| len > 0) {
+                stream.advance(clause, floor - others_bound, first, len);
             }
         }
-        self.words.resize(len, 0);
-        let mut kept = 0;
-        for (index, (total, alive)) in totals[..len].iter().zip(&alive).enumerate() {
-            self.words[kept] = index as u8;
-            kept += usize::from((*total >= least) & (*alive != 0));
-        }
-        self.words.truncate(kept);
-        self.masks.clear();
-        self.masks
-            .extend(self.words.iter().map(|index| alive[usize::from(*index)]));
-        if rule.required < clauses.len() || is_tiered {
-            self.sift_documents(simd, clauses, least, false);
-        }
+        len > 0
+    }
+
+    /// Finds the candidates of the strip that have not been given.
+    #[inline(always)]
+    fn sift<S: Simd>(&mut self, simd: S, clauses: &[BoxedScorer<'_>], rule: Rule) {
+        let is_ranking = self.band.is_some() && self.strip.start == 0;
+        let headroom = if is_ranking { 1.5 } else { 1.05 };
+        let scale = Scale::new(rule.floor, self.bound, &self.others_bounds, headroom);
+        self.sift_words(simd, clauses, rule, scale);
         if rule.needed > rule.required.max(1) {
             self.sift_documents(simd, clauses, rule.needed.min(255) as u8, true);
         }
+        self.sift_documents(simd, clauses, scale.least, false);
+        self.take_band(simd, scale.least);
+
+        let mut kept = 0;
+        for index in 0..self.masks.len() {
+            (self.words[kept], self.masks[kept]) = (self.words[index], self.masks[index]);
+            kept += usize::from(self.masks[kept] != 0);
+        }
+        self.masks.truncate(kept);
+        self.given = 0;
+    }
+
+    #[inline(always)]
+    fn sift_words<S: Simd>(
+        &mut self,
+        simd: S,
+        clauses: &[BoxedScorer<'_>],
+        rule: Rule,
+        scale: Scale,
+    ) {
+        let (first, len) = (self.strip.start, self.strip.len());
+        let mut totals = [0u8; STRIP_WORDS];
+        let mut alive = [u64::MAX; STRIP_WORDS];
+        if let Some(given) = &self.banded {
+            alive
+                .iter_mut()
+                .zip(given.iter())
+                .for_each(|(alive, given)| *alive = !given);
+        }
+        let all_units = self.units.chunks_mut(self.stride + CLASSES);
+        for (number, (clause, units)) in clauses.iter().zip(all_units).enumerate() {
+            let (units, class_units) = units.split_at_mut(self.stride);
+            let (others_bound, stream) = (self.others_bounds[number], &self.streams[number]);
+            if let Some(stream) = stream {
+                scale
+                    .of(others_bound)
+                    .quantise(&stream.words, &stream.best, &mut units[..len]);
+            } else if let Some(term) = clause.as_bitmap() {
+                let (bitmap, scale) = (term.bitmap, scale.of(others_bound));
+                (term.context).quantise_bounds(
+                    term.curve,
+                    scale,
+                    &bitmap.word_bounds[first..],
+                    &mut units[..len],
+                );
+                if let Some(impacts) = bitmap.impacts {
+                    (term.context).quantise_bounds(term.curve, scale, impacts.bounds, class_units);
+                }
+            }
+            for (total, units) in totals.iter_mut().zip(&units[..len]) {
+                *total = total.saturating_add(*units);
+            }
+            if number < rule.required || others_bound < rule.floor {
+                for (alive, word) in alive[..len].iter_mut().zip(strip(stream, clause, first)) {
+                    *alive &= u64::from_le_bytes(*word);
+                }
+            }
+        }
+        self.words.resize(len, 0);
+        self.masks.resize(len, 0);
+        let mut kept = 0;
+        for (run, totals) in totals.as_chunks::<64>().0.iter().enumerate() {
+            let mut passing = u8x64::load_array_ref(simd, totals)
+                .simd_ge(scale.least)
+                .to_bitmask();
+            while passing != 0 {
+                let index = run * 64 + passing.trailing_zeros() as usize;
+                (self.words[kept], self.masks[kept]) = (index as u8, alive[index]);
+                kept += usize::from(alive[index] != 0);
+                passing &= passing - 1;
+            }
+        }
+        self.words.truncate(kept);
+        self.masks.truncate(kept);
     }
 
     /// Clears the documents whose clauses have fewer than `least` units, or one each if `counting`.
@@ -224,32 +254,77 @@ impl Sieve {
     ) {
         self.sums.clear();
         self.sums.resize(self.words.len(), [0; 64]);
-        for (number, (clause, units)) in clauses
-            .iter()
-            .zip(self.units.chunks(self.stride))
-            .enumerate()
-        {
-            let own = strip(&self.streams[number], clause, self.first_word);
-            let strong = (clause.as_bitmap().filter(|_| !counting))
-                .and_then(|term| term.bitmap.strong_words.get(self.first_word..))
-                .unwrap_or_default();
-            let weak_units = u8x64::splat(simd, self.weak_units[number]);
+        let all_units = self.units.chunks(self.stride + CLASSES);
+        for ((clause, stream), units) in clauses.iter().zip(&self.streams).zip(all_units) {
+            let own = strip(stream, clause, self.strip.start);
+            let bitmap = clause
+                .as_bitmap()
+                .filter(|_| !counting)
+                .map(|term| term.bitmap);
+            let class_units = units.last_chunk().unwrap_or(&[0; _]);
             for (sums, index) in self.sums.iter_mut().zip(&self.words) {
-                let index = usize::from(*index);
-                let mut units = u8x64::splat(simd, if counting { 1 } else { units[index] });
-                if let Some(strong) = strong.get(index) {
-                    units = where_set(simd, *strong, units, units.min(weak_units));
-                }
-                let old = u8x64::load_array_ref(simd, sums);
-                where_set(simd, own[index], old.saturating_add(units), old).store_array(sums);
+                let (index, old) = (usize::from(*index), u8x64::load_array_ref(simd, sums));
+                let word = u64::from_le_bytes(own[index]);
+                let units = u8x64::splat(simd, if counting { 1 } else { units[index] });
+                let units = match bitmap {
+                    Some(
+                        bitmap @ Dense {
+                            impacts: Some(impacts),
+                            ..
+                        },
+                    ) => {
+                        let rank = bitmap.word_rank(self.strip.start + index);
+                        impacts.spread(simd, word, rank, class_units).min(units)
+                    }
+                    _ => mask8x64::from_bitmask(simd, word).select(units, u8x64::splat(simd, 0)),
+                };
+                old.saturating_add(units).store_array(sums);
             }
         }
         for (mask, sums) in self.masks.iter_mut().zip(&self.sums) {
-            *mask &= u8x64::load_array_ref(simd, sums)
-                .simd_ge(least)
-                .to_bitmask();
+            *mask &= reaching(simd, sums, least);
         }
     }
+
+    /// If the candidates are many, keeps only the best, and leaves the strip to be sifted again.
+    #[inline(always)]
+    fn take_band<S: Simd>(&mut self, simd: S, mut least: u8) {
+        let count: u32 = self.masks.iter().map(|mask| mask.count_ones()).sum();
+        let Some(band) = self.band.filter(|band| count / 3 > *band) else {
+            return self.banded = None;
+        };
+        let mut most = u8::MAX;
+        while least < most {
+            let (middle, mut count) = (least + (most - least).div_ceil(2), 0);
+            for (mask, sums) in self.masks.iter().zip(&self.sums) {
+                count += (mask & reaching(simd, sums, middle)).count_ones();
+            }
+            (least, most) = if count >= band {
+                (middle, most)
+            } else {
+                (least, middle - 1)
+            };
+        }
+        let given = self.banded.get_or_insert_with(|| Box::new([0; _]));
+        let mut room = 3 * band;
+        for ((mask, sums), index) in self.masks.iter_mut().zip(&self.sums).zip(&self.words) {
+            *mask &= if room > 0 {
+                reaching(simd, sums, least)
+            } else {
+                0
+            };
+            room = room.saturating_sub(mask.count_ones());
+            given[usize::from(*index)] |= *mask;
+        }
+        self.band = Some(2 * band);
+    }
+}
+
+#[inline(always)]
+fn reaching<S: Simd>(simd: S, sums: &[u8; 64], least: u8) -> u64 {
+    u8x64::load_array_ref(simd, sums)
+        .simd_ge(least)
+        .to_bitmask()
 }
 
 /// A clause's bitmap from the strip's first word on.
@@ -264,33 +339,5 @@ fn strip<'a>(
         None => clause
             .as_bitmap()
             .map_or(&[], |term| &term.bitmap.words[first..]),
-    }
-}
-
-#[inline(always)]
-fn next<S: Simd>(
-    simd: S,
-    sieve: &mut Sieve,
-    clauses: &mut [BoxedScorer<'_>],
-    rule: Rule,
-    out: &mut Matches,
-) -> bool {
-    out.len = 0;
-    loop {
-        while let Some(&mask) = sieve.masks.get(sieve.given) {
-            if mask != 0 {
-                if out.len + mask.count_ones() as usize > BLOCK {
-                    break;
-                }
-                let word = sieve.first_word + usize::from(sieve.words[sieve.given]);
-                out.len += spill_word(simd, mask, word as u32 * 64, &mut out.docs[out.len..]);
-            }
-            sieve.given += 1;
-        }
-        if out.len >= 16 || sieve.next_word * 64 >= sieve.documents as usize {
-            out.clear_scores();
-            return out.len > 0;
-        }
-        sieve.sift_strip(simd, clauses, rule);
     }
 }

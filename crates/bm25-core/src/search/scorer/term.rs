@@ -4,9 +4,10 @@ use fearless_simd::Simd;
 
 use super::context::{Context, Curve, Purpose};
 use super::weighting::Split;
-use super::{Found, Matches, Scorer, Weighting, mark_one_by_one};
+use super::{BoxedScorer, Found, Matches, Scorer, Weighting, mark_one_by_one};
 use crate::bitmap::Bitmap;
-use crate::postings::{BLOCK, Cursor, Dense, List, Postings};
+use crate::picks::Picks;
+use crate::postings::{BLOCK, Cursor, Dense, List, Postings, bound};
 use crate::simd::dispatch;
 
 /// How many blocks the first pass takes, when the best go first. Each later pass takes more.
@@ -187,7 +188,20 @@ impl Scorer for TermScorer<'_> {
     }
 
     fn next(&mut self, floor: f64, out: &mut Matches) -> bool {
-        dispatch!(simd => next(simd, self, floor, out))
+        self.next_among(&mut [], floor, out)
+    }
+
+    fn next_among(
+        &mut self,
+        others: &mut [BoxedScorer<'_>],
+        floor: f64,
+        out: &mut Matches,
+    ) -> bool {
+        dispatch!(simd => next(simd, self, others, floor, out))
+    }
+
+    fn narrow(&mut self, docs: &[u32]) -> Picks {
+        dispatch!(simd => self.cursor.find(simd, docs))
     }
 
     fn probe(&mut self, docs: &[u32], floor: f64, out: &mut Found) {
@@ -225,15 +239,36 @@ impl Scorer for TermScorer<'_> {
 }
 
 #[inline(always)]
-fn next<S: Simd>(simd: S, term: &mut TermScorer<'_>, floor: f64, out: &mut Matches) -> bool {
+fn next<S: Simd>(
+    simd: S,
+    term: &mut TermScorer<'_>,
+    others: &mut [BoxedScorer<'_>],
+    floor: f64,
+    out: &mut Matches,
+) -> bool {
     let Some(code) = term.context.largest_code(term.curve, floor) else {
         return false;
     };
+    // With a floor that most postings reach, looking them up in a list of gaps is not spared by
+    // scoring them first.
+    let lenient_code = bound::code_at_most(1.2);
     let mut frequencies = [0; BLOCK];
     while let Some(block) = term.next_block(code) {
         let list = &term.cursor.list;
         if term.needs_scores() {
             out.len = list.decode_within(simd, block, code, &mut out.docs, &mut frequencies);
+            for other in &mut *others {
+                let is_worthwhile = match other.as_bitmap() {
+                    Some(_) => other.cost() < u64::from(term.context.documents / 2),
+                    None => code >= lenient_code,
+                };
+                if is_worthwhile && out.len > 0 {
+                    let picks = other.narrow(out.docs());
+                    picks.compress(simd, &mut out.docs);
+                    picks.compress(simd, &mut frequencies);
+                    out.len = picks.len();
+                }
+            }
             term.context.score_block(
                 term.curve,
                 &out.docs[..out.len],
