@@ -18,7 +18,7 @@ use crate::lengths::Lengths;
 use crate::postings::bound::Reference;
 use crate::postings::{Encoder, Postings};
 use crate::segment::Segment;
-use crate::source::{DocSet, Source, TEST_COST};
+use crate::source::{DocSet, Place, Source, TEST_COST};
 use crate::{DocId, Document, Result};
 
 /// Searching a memtable costs time for every occurrence of a term, so it is kept small.
@@ -224,9 +224,26 @@ impl Source for Memtable {
         Ok(vec![self.document(first)?])
     }
 
-    fn postings(&self, term: &[u8], _with_positions: bool) -> Result<Option<Postings<'_>>> {
-        let inverted = self.read();
-        (inverted.draft.vocabulary.get(term)).map_or(Ok(None), |term| self.encode(&inverted, term))
+    fn approach(&self, term: &[u8]) -> Result<Place> {
+        Ok(self
+            .read()
+            .draft
+            .vocabulary
+            .get(term)
+            .unwrap_or(NONE)
+            .into())
+    }
+
+    fn postings(
+        &self,
+        _term: &[u8],
+        place: Place,
+        _with_positions: bool,
+    ) -> Result<Option<Postings<'_>>> {
+        match place as u32 {
+            NONE => Ok(None),
+            term => self.encode(&self.read(), term),
+        }
     }
 
     fn expand(

@@ -23,7 +23,15 @@ pub(crate) trait Source {
     /// `first` and as many of the documents after it as cost nothing more to read.
     fn documents_from(&self, first: u32) -> Result<Vec<Document>>;
 
-    fn postings(&self, term: &[u8], with_positions: bool) -> Result<Option<Postings<'_>>>;
+    /// The first half of looking a term up. It leaves memory to be fetched meanwhile, so a search
+    /// approaches all of its terms in all of its parts before it asks for any postings.
+    fn approach(&self, term: &[u8]) -> Result<Place>;
+    fn postings(
+        &self,
+        term: &[u8],
+        place: Place,
+        with_positions: bool,
+    ) -> Result<Option<Postings<'_>>>;
     /// The list of each term of the expansion, after its distance.
     fn expand(
         &self,
@@ -44,6 +52,9 @@ pub(crate) trait Source {
     fn with_keys<'a>(&'a self, ranges: &'a [KeyRange]) -> Result<Box<dyn DocSet + 'a>>;
     fn has_live_key(&self, range: &KeyRange, deletions: &Deletions) -> Result<bool>;
 }
+
+/// Where in one source a term is, if it is there.
+pub(crate) type Place = u64;
 
 /// Documents that can be tested one at a time or listed all at once, whichever is cheaper.
 pub(crate) trait DocSet {

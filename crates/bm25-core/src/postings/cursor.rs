@@ -113,6 +113,7 @@ impl Decoded {
         };
         self.block = from + skipped;
         (self.start, self.last) = (list.block_start(self.block), list.last_doc(self.block));
+        list.prefetch(self.block + 2);
         let len = list.decode_gaps(simd, self.block, &mut self.docs);
         self.docs[len..BLOCK].fill(u32::MAX);
         for (run, end) in self.run_ends.iter_mut().enumerate() {

@@ -1,6 +1,7 @@
 //! The documents of a common term, as a bitmap.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
@@ -9,6 +10,7 @@ use super::impacts::{self, Impacts};
 use super::{BLOCK, DocBuffer};
 use crate::bitmap::spill_word;
 use crate::picks::Picks;
+use crate::simd::prefetch_lines;
 
 /// There is a running count before every this many words.
 const RANK_WORDS: usize = 4;
@@ -65,6 +67,24 @@ impl<'a> Dense<'a> {
         Picks::of(docs, |_, doc| {
             word(self.words, doc as usize / 64) >> (doc % 64) & 1 == 1
         })
+    }
+
+    /// Starts to fetch what sifting these words reads.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, words: Range<usize>) {
+        let groups = words.start / RANK_WORDS..words.end / RANK_WORDS;
+        prefetch_lines(
+            self.word_bounds.get(words.clone()).unwrap_or_default(),
+            usize::MAX,
+        );
+        prefetch_lines(
+            self.words.get(words).unwrap_or_default().as_flattened(),
+            usize::MAX,
+        );
+        prefetch_lines(
+            self.ranks.get(groups).unwrap_or_default().as_flattened(),
+            usize::MAX,
+        );
     }
 
     /// The rank of a document that the bitmap holds.

@@ -6,6 +6,7 @@ use super::bits::{self, Unpacker};
 use super::positions::Positions;
 use super::{BLOCK, CLASSES, Dense, Postings, SKIP_BYTES, Widths, gaps};
 use crate::bitmap::spill_word;
+use crate::simd::prefetch_lines;
 
 /// A block of document numbers, with room for the rest of a bitmap word to spill into.
 pub(crate) type DocBuffer = [u32; BLOCK + 64];
@@ -159,6 +160,14 @@ impl<'a> List<'a> {
                 position_offset: 0,
                 widths: self.only_widths,
             },
+        }
+    }
+
+    /// Starts to fetch a block's data.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, block: usize) {
+        if block < self.skips.len() {
+            prefetch_lines(self.block(block).data, 4);
         }
     }
 

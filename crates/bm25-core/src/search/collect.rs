@@ -2,9 +2,13 @@
 
 use std::cmp::Reverse;
 
+use fearless_simd::Simd;
+
+use super::podium::Podium;
 use super::scorer::Matches;
 use crate::id::IdRef;
 use crate::part::Part;
+use crate::simd::dispatch;
 use crate::{DocId, Result};
 
 /// A document that matches.
@@ -28,6 +32,9 @@ impl Hit {
     }
 }
 
+/// With a podium, cuts only save memory, and wait for this many more entries.
+const SPARE_ENTRIES: usize = 60;
+
 #[derive(Clone, Copy)]
 struct Entry {
     /// Scores are not negative, so they order as their bits do.
@@ -45,17 +52,20 @@ pub(super) struct Collector<'a> {
     entries: Vec<Entry>,
     cut_at: usize,
     may_have_repeats: bool,
+    /// Raises the floor between cuts.
+    podium: Option<Podium>,
     floor: f64,
 }
 
 impl<'a> Collector<'a> {
     pub(super) fn new(parts: &'a [Part<'a>], wanted: usize) -> Self {
-        let entries = Vec::with_capacity(wanted.min(1024) * 2 + 128);
+        let podium = Podium::new(wanted);
         Self {
             parts,
             wanted,
-            entries,
-            cut_at: wanted,
+            entries: Vec::with_capacity(wanted.min(1024) * 2 + SPARE_ENTRIES),
+            cut_at: wanted + podium.as_ref().map_or(0, |_| SPARE_ENTRIES),
+            podium,
             may_have_repeats: false,
             floor: f64::NEG_INFINITY,
         }
@@ -71,24 +81,49 @@ impl<'a> Collector<'a> {
     }
 
     pub(super) fn add(&mut self, part: usize, matches: &Matches, may_repeat: bool) -> Result<()> {
-        let entry = |(doc, score): (&u32, &f64)| Entry {
-            score_bits: (*score as f32).to_bits(),
-            part: part as u32,
-            doc: *doc,
-        };
-        self.entries
-            .extend(matches.docs().iter().zip(&matches.scores).map(entry));
+        dispatch!(simd => self.enter(simd, part as u32, matches, may_repeat));
         self.may_have_repeats |= may_repeat;
         if self.entries.len() >= self.cut_at {
             self.cut(self.wanted.saturating_mul(2))?;
-            let spare = if self.entries.len() < self.wanted {
-                self.wanted / 8
-            } else {
-                self.wanted / 3
+            let spare = match self.podium {
+                Some(_) => SPARE_ENTRIES,
+                None if self.entries.len() < self.wanted => self.wanted / 8,
+                None => self.wanted / 3,
             };
             self.cut_at = self.entries.len() + spare + 1;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn enter<S: Simd>(&mut self, simd: S, part: u32, matches: &Matches, may_repeat: bool) {
+        let entries = matches
+            .docs()
+            .iter()
+            .zip(&matches.scores)
+            .map(|(doc, score)| Entry {
+                score_bits: (*score as f32).to_bits(),
+                part,
+                doc: *doc,
+            });
+        let Some(podium) = &mut self.podium else {
+            return self.entries.extend(entries);
+        };
+        for entry in entries.clone() {
+            podium.add(simd, entry.doc, entry.score_bits, may_repeat);
+        }
+        let worst_bits = podium.last();
+        self.entries
+            .extend(entries.filter(|entry| entry.score_bits >= worst_bits));
+        if worst_bits > 0 {
+            self.raise_floor(worst_bits);
+        }
+    }
+
+    fn raise_floor(&mut self, worst_bits: u32) {
+        self.floor = self
+            .floor
+            .max(f32::from_bits(worst_bits).next_down().into());
     }
 
     /// Drops what is below the last wanted score, and ties with it too if more than `most` are left.
@@ -113,6 +148,10 @@ impl<'a> Collector<'a> {
     }
 
     fn keep_scores_in_reach(&mut self) {
+        if let Some(podium) = &self.podium {
+            self.entries
+                .retain(|entry| entry.score_bits >= podium.last());
+        }
         if std::mem::take(&mut self.may_have_repeats) {
             self.entries
                 .sort_unstable_by_key(|entry| u64::from(entry.part) << 32 | u64::from(entry.doc));
@@ -124,13 +163,13 @@ impl<'a> Collector<'a> {
                 is_repeat
             });
         }
-        if self.entries.len() >= self.wanted {
+        if self.entries.len() >= self.wanted + usize::from(self.podium.is_some()) {
             let (_, worst, _) = self
                 .entries
                 .select_nth_unstable_by_key(self.wanted - 1, |entry| Reverse(entry.score_bits));
             let worst_bits = worst.score_bits;
             self.entries.retain(|entry| entry.score_bits >= worst_bits);
-            self.floor = f32::from_bits(worst_bits).next_down().into();
+            self.raise_floor(worst_bits);
         }
     }
 

@@ -13,6 +13,7 @@ mod nesting;
 pub(crate) mod node;
 mod opened;
 mod plan;
+mod podium;
 mod request;
 mod scorer;
 mod searcher;

@@ -109,7 +109,16 @@ impl Group {
         if self.required.is_empty() && self.optional.is_empty() && self.excluded.is_empty() {
             return None;
         }
-        for node in std::mem::take(&mut self.required) {
+        let has_groups = self
+            .required
+            .iter()
+            .any(|node| matches!(node, Node::Group(_)));
+        let nested = if has_groups {
+            std::mem::take(&mut self.required)
+        } else {
+            Vec::new()
+        };
+        for node in nested {
             match node {
                 Node::Group(inner) if inner.optional.is_empty() && inner.at_least == 0 => {
                     self.required.extend(inner.required);
@@ -145,6 +154,9 @@ impl Group {
 }
 
 fn lift_unions(nodes: &mut Vec<Node>) {
+    if !nodes.iter().any(|node| matches!(node, Node::Group(_))) {
+        return;
+    }
     let unions = nodes.extract_if(
         ..,
         |node| matches!(node, Node::Group(inner) if inner.is_plain_union()),

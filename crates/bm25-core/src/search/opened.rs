@@ -5,6 +5,10 @@ use crate::Result;
 use crate::bitmap::Bitmap;
 use crate::part::Part;
 use crate::postings::{List, Postings};
+use crate::source::Place;
+
+/// How many lookups wait for memory together.
+const TERMS_AT_ONCE: usize = 32;
 
 pub(super) enum Opened<'a> {
     Absent,
@@ -21,12 +25,36 @@ pub(super) struct Expanded<'a> {
 }
 
 impl<'a> Opened<'a> {
-    pub(super) fn new(part: Part<'a>, leaf: &Leaf) -> Result<Self> {
+    /// Every leaf in the first part, then every leaf in the second, and so on.
+    pub(super) fn all(parts: &[Part<'a>], leaves: &[Leaf]) -> Result<Vec<Self>> {
+        let pairs = || {
+            parts
+                .iter()
+                .flat_map(|part| leaves.iter().map(|leaf| (*part, leaf)))
+        };
+        let mut opened = Vec::with_capacity(parts.len() * leaves.len());
+        let (mut approaching, mut arriving) = (pairs(), pairs());
+        while opened.len() < parts.len() * leaves.len() {
+            let (mut places, mut len) = ([0; TERMS_AT_ONCE], 0);
+            for (place, (part, leaf)) in places.iter_mut().zip(&mut approaching) {
+                if let LeafKind::Term(term) = &leaf.kind {
+                    *place = part.source.approach(term.as_bytes())?;
+                }
+                len += 1;
+            }
+            for (place, (part, leaf)) in places[..len].iter().zip(&mut arriving) {
+                opened.push(Self::new(part, leaf, *place)?);
+            }
+        }
+        Ok(opened)
+    }
+
+    fn new(part: Part<'a>, leaf: &Leaf, place: Place) -> Result<Self> {
         let expansion = match &leaf.kind {
             LeafKind::Term(term) => {
-                let postings = part
-                    .source
-                    .postings(term.as_bytes(), leaf.needs_positions)?;
+                let postings =
+                    part.source
+                        .postings(term.as_bytes(), place, leaf.needs_positions)?;
                 return Ok(postings.map_or(Self::Absent, Self::Term));
             }
             LeafKind::Expansion(expansion) => expansion,

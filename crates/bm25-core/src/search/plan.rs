@@ -101,10 +101,17 @@ impl Weights {
                 .iter_mut()
                 .chain(&mut *optional)
                 .for_each(|node| self.sort(node));
-            // A key takes a walk of its node, which may be most of the query.
-            required.sort_by_cached_key(|node| self.matches_bound(node));
-            optional.sort_by_cached_key(|node| Reverse(self.of(node).abs().to_bits()));
+            sort_nodes(required, |node| self.matches_bound(node));
+            sort_nodes(optional, |node| Reverse(self.of(node).abs().to_bits()));
         }
+    }
+}
+
+/// A key takes a walk of its node, which may be most of the query. A word's is not worth keeping.
+fn sort_nodes<K: Ord>(nodes: &mut [Node], key: impl Fn(&Node) -> K) {
+    match nodes.len() <= 4 && nodes.iter().all(|node| matches!(node, Node::Word { .. })) {
+        true => nodes.sort_by_key(key),
+        false => nodes.sort_by_cached_key(key),
     }
 }
 

@@ -123,7 +123,7 @@ impl<'a> Searcher<'a> {
 
     pub(crate) fn statistics(&self, search: &Search) -> Result<Statistics> {
         let Lowered { leaves, .. } = lower(search, self.analyzer)?;
-        let frequencies = self.frequencies(leaves.len(), &self.open(&leaves)?);
+        let frequencies = self.frequencies(leaves.len(), &Opened::all(&self.parts, &leaves)?);
         let (documents, tokens) = self.totals();
         let frequencies = leaves.iter().map(Leaf::name).zip(frequencies).collect();
         let mut statistics = Statistics {
@@ -155,7 +155,7 @@ impl<'a> Searcher<'a> {
         let Some(mut root) = root else {
             return Ok(None);
         };
-        let opened = self.open(&leaves)?;
+        let opened = Opened::all(&self.parts, &leaves)?;
         let ((documents, tokens), frequencies) = match given {
             None => (self.totals(), self.frequencies(leaves.len(), &opened)),
             Some(all) => {
@@ -179,16 +179,6 @@ impl<'a> Searcher<'a> {
             weights,
             condition,
         }))
-    }
-
-    fn open(&self, leaves: &[Leaf]) -> Result<Vec<Opened<'a>>> {
-        let mut opened = Vec::with_capacity(self.parts.len() * leaves.len());
-        for part in &self.parts {
-            for leaf in leaves {
-                opened.push(Opened::new(*part, leaf)?);
-            }
-        }
-        Ok(opened)
     }
 
     /// The live documents, and their summed length.

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytes::Bytes;
 
+use crate::simd::prefetch_lines;
 use crate::{Error, Result};
 
 const CHUNK_BYTES: usize = 4096;
@@ -83,6 +84,21 @@ impl Chunks {
     #[inline]
     pub(crate) fn extent(&self, extent: Extent, part: &'static str) -> Result<&[u8]> {
         self.read(extent.offset, extent.len, part)
+    }
+
+    /// Starts to fetch a short extent. Nothing is read, so nothing need be verified.
+    #[inline]
+    pub(crate) fn prefetch(&self, extent: Extent) {
+        let end = extent
+            .offset
+            .saturating_add(extent.len + 63)
+            .min(self.body.len() as u64);
+        prefetch_lines(
+            self.body
+                .get(extent.offset as usize..end as usize)
+                .unwrap_or_default(),
+            6,
+        );
     }
 
     /// The record at `index`, in an extent of records of `N` bytes.

@@ -3,6 +3,7 @@
 pub(crate) mod attributes;
 pub(crate) mod chunks;
 mod footer;
+mod guide;
 pub(crate) mod ids;
 mod recent;
 mod source;

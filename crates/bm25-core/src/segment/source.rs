@@ -9,7 +9,7 @@ use crate::filter::key::KeyRange;
 use crate::id::IdRef;
 use crate::lengths::Lengths;
 use crate::postings::Postings;
-use crate::source::{DocSet, Source};
+use crate::source::{DocSet, Place, Source};
 use crate::{Document, Result};
 
 impl Source for Segment {
@@ -53,9 +53,18 @@ impl Source for Segment {
         Ok(documents)
     }
 
-    fn postings(&self, term: &[u8], with_positions: bool) -> Result<Option<Postings<'_>>> {
+    fn approach(&self, term: &[u8]) -> Result<Place> {
+        self.terms().approach(term)
+    }
+
+    fn postings(
+        &self,
+        term: &[u8],
+        place: Place,
+        with_positions: bool,
+    ) -> Result<Option<Postings<'_>>> {
         let mut terms = self.terms();
-        let is_found = terms.seek(term)? && terms.term() == term;
+        let is_found = terms.arrive(place, term)? && terms.term() == term;
         is_found
             .then(|| terms.take_postings(with_positions))
             .transpose()

@@ -3,13 +3,17 @@
 use std::borrow::Cow;
 
 use super::chunks::{Chunks, Extent, Sink};
+use super::guide::{self, FAN_OUT};
 use super::tables::partition_point;
 use crate::postings::{Encoder, Postings};
+use crate::simd::prefetch_lines;
 use crate::{Result, varint};
 
 const BLOCK_TERMS: usize = 16;
 /// A block's record in the index: its first term's sort prefix, and its offset and size.
 const RECORD_BYTES: usize = 16;
+/// How much of a list is fetched as soon as it is found.
+const LIST_LINES: usize = 6;
 const PART: &str = "term dictionary";
 
 /// A term's first eight bytes, as a number that never orders against the terms.
@@ -83,14 +87,27 @@ impl TermWriter {
         self.sizes.clear();
     }
 
-    /// Writes the index of the blocks.
+    /// Writes the index of the blocks, which it gives the place of, and then their guide.
     pub(crate) fn finish(mut self, sink: &mut Sink<'_>) -> Extent {
         if !self.heads.is_empty() {
             self.end_block(sink);
         }
         let offset = sink.offset();
         sink.put(&self.index);
-        sink.since(offset)
+        let index = sink.since(offset);
+        let prefixes = self
+            .index
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .step_by(RECORD_BYTES / 8);
+        guide::write(
+            &prefixes
+                .map(|prefix| u64::from_le_bytes(*prefix))
+                .collect::<Vec<_>>(),
+            sink,
+        );
+        index
     }
 }
 
@@ -197,6 +214,7 @@ impl<'a> TermCursor<'a> {
         };
         let key = offset + position_bytes;
         let mut docs = self.chunks.read(key, doc_bytes, "postings")?;
+        prefetch_lines(docs, LIST_LINES);
         let minor = match self.has_minor_lists {
             true => take_minor_list(&mut docs).ok_or_else(|| self.corrupt())?,
             false => Default::default(),
@@ -301,11 +319,41 @@ impl<'a> TermCursor<'a> {
     /// Moves to the first term that is at least `target`, if there is one. The cursor must be at the
     /// end of a block, or at the start.
     pub(crate) fn seek(&mut self, target: &[u8]) -> Result<bool> {
+        self.next_block = self.block_for(target)?;
+        self.scan_to(target)
+    }
+
+    /// Starts to fetch the block that [`seek`](Self::seek) would read, and gives its number.
+    pub(crate) fn approach(&self, target: &[u8]) -> Result<u64> {
+        let block = self.block_for(target)?;
+        if block < self.blocks() {
+            self.chunks.prefetch(self.record(block)?.1);
+        }
+        Ok(block)
+    }
+
+    /// As [`seek`](Self::seek), with what [`approach`](Self::approach) gave.
+    pub(crate) fn arrive(&mut self, block: u64, target: &[u8]) -> Result<bool> {
+        self.next_block = block;
+        self.scan_to(target)
+    }
+
+    /// The last block from the next on that starts by `target`, or else the next.
+    #[inline]
+    fn block_for(&self, target: &[u8]) -> Result<u64> {
         let prefix = sort_prefix(target);
         let (mut start, mut end) = (self.next_block, self.blocks());
         // After the first seek, targets are usually near.
+        if start == 0 {
+            let first =
+                guide::first_block(self.chunks, self.index.offset + self.index.len, end, prefix)?;
+            let [offset, len] =
+                [first, (end - first).min(FAN_OUT - 1)].map(|blocks| blocks * RECORD_BYTES as u64);
+            let records = self.chunks.read(self.index.offset + offset, len, PART)?;
+            start = first + guide::count_below::<RECORD_BYTES>(records, prefix);
+        }
         let mut step = 1;
-        while self.next_block > 0 && start + step <= end {
+        while start + step <= end {
             if !self.starts_by(start + step - 1, target, prefix)? {
                 end = start + step - 1;
                 break;
@@ -314,7 +362,10 @@ impl<'a> TermCursor<'a> {
             step *= 4;
         }
         let after = partition_point(start, end, |block| self.starts_by(block, target, prefix))?;
-        self.next_block = self.next_block.max(after.saturating_sub(1));
+        Ok(self.next_block.max(after.saturating_sub(1)))
+    }
+
+    fn scan_to(&mut self, target: &[u8]) -> Result<bool> {
         // A term that shares more with the one before than that did with the target is below the
         // target too. Any other term shares its start with the target.
         let mut matched = 0;

@@ -11,7 +11,7 @@ use super::stream::Stream;
 use super::units::Scale;
 use super::{BoxedScorer, Matches};
 use crate::bitmap::spill_word;
-use crate::postings::{BLOCK, CLASSES, Dense, Word};
+use crate::postings::{BLOCK, CLASSES, Word};
 use crate::simd::dispatch;
 
 /// In ascending order, strips start short, so that the floor has risen by the time that they are long.
@@ -55,6 +55,17 @@ pub(super) struct Sieve {
     masks: Vec<u64>,
     sums: Vec<[u8; 64]>,
     given: usize,
+}
+
+/// What one run over the clauses adds up.
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    /// One for each clause.
+    Counting,
+    /// The clauses that have no impacts,
+    WordBounds,
+    /// and then the others.
+    Impacts,
 }
 
 impl Sieve {
@@ -152,6 +163,9 @@ impl Sieve {
         {
             if let Some(stream) = stream.as_mut().filter(|_| len > 0) {
                 stream.advance(clause, floor - others_bound, first, len);
+            } else if let Some(term) = clause.as_bitmap() {
+                term.bitmap
+                    .prefetch(first + len..words.min(first + 2 * len));
             }
         }
         len > 0
@@ -163,22 +177,24 @@ impl Sieve {
         let is_ranking = self.band.is_some() && self.strip.start == 0;
         let headroom = if is_ranking { 1.5 } else { 1.05 };
         let scale = Scale::new(rule.floor, self.bound, &self.others_bounds, headroom);
-        self.sift_words(simd, clauses, rule, scale);
+        let mut impact_totals = [0; STRIP_WORDS];
+        self.sift_words(simd, clauses, rule, scale, &mut impact_totals);
         if rule.needed > rule.required.max(1) {
-            self.sift_documents(simd, clauses, rule.needed.min(255) as u8, true);
+            self.add_units(simd, clauses, Pass::Counting);
+            self.keep_words(simd, |_| rule.needed.min(255) as u8);
         }
-        self.sift_documents(simd, clauses, scale.least, false);
+        // Impacts cost the most to read, so they wait until the other clauses have had their say.
+        self.add_units(simd, clauses, Pass::WordBounds);
+        self.keep_words(simd, |index| {
+            scale.least.saturating_sub(impact_totals[index])
+        });
+        self.add_units(simd, clauses, Pass::Impacts);
+        self.keep_words(simd, |_| scale.least);
         self.take_band(simd, scale.least);
-
-        let mut kept = 0;
-        for index in 0..self.masks.len() {
-            (self.words[kept], self.masks[kept]) = (self.words[index], self.masks[index]);
-            kept += usize::from(self.masks[kept] != 0);
-        }
-        self.masks.truncate(kept);
         self.given = 0;
     }
 
+    /// Keeps the words whose bounds reach the floor, and sums those of the clauses that have impacts.
     #[inline(always)]
     fn sift_words<S: Simd>(
         &mut self,
@@ -186,6 +202,7 @@ impl Sieve {
         clauses: &[BoxedScorer<'_>],
         rule: Rule,
         scale: Scale,
+        impact_totals: &mut [u8; STRIP_WORDS],
     ) {
         let (first, len) = (self.strip.start, self.strip.len());
         let mut totals = [0u8; STRIP_WORDS];
@@ -213,12 +230,11 @@ impl Sieve {
                     &mut units[..len],
                 );
                 if let Some(impacts) = bitmap.impacts {
+                    add_to(impact_totals, &units[..len]);
                     (term.context).quantise_bounds(term.curve, scale, impacts.bounds, class_units);
                 }
             }
-            for (total, units) in totals.iter_mut().zip(&units[..len]) {
-                *total = total.saturating_add(*units);
-            }
+            add_to(&mut totals, &units[..len]);
             if number < rule.required || others_bound < rule.floor {
                 for (alive, word) in alive[..len].iter_mut().zip(strip(stream, clause, first)) {
                     *alive &= u64::from_le_bytes(*word);
@@ -243,47 +259,69 @@ impl Sieve {
         self.masks.truncate(kept);
     }
 
-    /// Clears the documents whose clauses have fewer than `least` units, or one each if `counting`.
+    /// Adds some clauses to the sums of their documents.
     #[inline(always)]
-    fn sift_documents<S: Simd>(
-        &mut self,
-        simd: S,
-        clauses: &[BoxedScorer<'_>],
-        least: u8,
-        counting: bool,
-    ) {
-        self.sums.clear();
-        self.sums.resize(self.words.len(), [0; 64]);
+    fn add_units<S: Simd>(&mut self, simd: S, clauses: &[BoxedScorer<'_>], pass: Pass) {
+        if pass != Pass::Impacts {
+            self.sums.clear();
+            self.sums.resize(self.words.len(), [0; 64]);
+        }
         let all_units = self.units.chunks(self.stride + CLASSES);
         for ((clause, stream), units) in clauses.iter().zip(&self.streams).zip(all_units) {
+            let bitmap = clause.as_bitmap().map(|term| term.bitmap);
             let own = strip(stream, clause, self.strip.start);
-            let bitmap = clause
-                .as_bitmap()
-                .filter(|_| !counting)
-                .map(|term| term.bitmap);
-            let class_units = units.last_chunk().unwrap_or(&[0; _]);
-            for (sums, index) in self.sums.iter_mut().zip(&self.words) {
-                let (index, old) = (usize::from(*index), u8x64::load_array_ref(simd, sums));
-                let word = u64::from_le_bytes(own[index]);
-                let units = u8x64::splat(simd, if counting { 1 } else { units[index] });
-                let units = match bitmap {
-                    Some(
-                        bitmap @ Dense {
-                            impacts: Some(impacts),
-                            ..
-                        },
-                    ) => {
-                        let rank = bitmap.word_rank(self.strip.start + index);
-                        impacts.spread(simd, word, rank, class_units).min(units)
+            let rows = self
+                .sums
+                .iter_mut()
+                .zip(self.words.iter().map(|index| usize::from(*index)));
+            match (
+                pass,
+                bitmap.and_then(|bitmap| Some((bitmap, bitmap.impacts?))),
+            ) {
+                (Pass::Counting, _) | (Pass::WordBounds, None) => {
+                    for (sums, index) in rows {
+                        let old = u8x64::load_array_ref(simd, sums);
+                        let new = old.saturating_add(if pass == Pass::Counting {
+                            1
+                        } else {
+                            units[index]
+                        });
+                        mask8x64::from_bitmask(simd, u64::from_le_bytes(own[index]))
+                            .select(new, old)
+                            .store_array(sums);
                     }
-                    _ => mask8x64::from_bitmask(simd, word).select(units, u8x64::splat(simd, 0)),
-                };
-                old.saturating_add(units).store_array(sums);
+                }
+                (Pass::Impacts, Some((bitmap, impacts))) => {
+                    for (sums, index) in rows {
+                        let (word, rank) = (
+                            u64::from_le_bytes(own[index]),
+                            bitmap.word_rank(self.strip.start + index),
+                        );
+                        let spread =
+                            impacts.spread(simd, word, rank, units.last_chunk().unwrap_or(&[0; _]));
+                        spread
+                            .min(units[index])
+                            .saturating_add(u8x64::load_array_ref(simd, sums))
+                            .store_array(sums);
+                    }
+                }
+                _ => {}
             }
         }
-        for (mask, sums) in self.masks.iter_mut().zip(&self.sums) {
-            *mask &= reaching(simd, sums, least);
+    }
+
+    /// Clears the documents whose sums are below the least for their word, and drops empty words.
+    #[inline(always)]
+    fn keep_words<S: Simd>(&mut self, simd: S, least: impl Fn(usize) -> u8) {
+        let mut kept = 0;
+        for at in 0..self.masks.len() {
+            let (index, sums) = (self.words[at], self.sums[at]);
+            let mask = self.masks[at] & reaching(simd, &sums, least(index.into()));
+            (self.words[kept], self.masks[kept], self.sums[kept]) = (index, mask, sums);
+            kept += usize::from(mask != 0);
         }
+        self.words.truncate(kept);
+        self.masks.truncate(kept);
     }
 
     /// If the candidates are many, keeps only the best, and leaves the strip to be sifted again.
@@ -317,6 +355,13 @@ impl Sieve {
             given[usize::from(*index)] |= *mask;
         }
         self.band = Some(2 * band);
+    }
+}
+
+#[inline(always)]
+fn add_to(totals: &mut [u8], units: &[u8]) {
+    for (total, units) in totals.iter_mut().zip(units) {
+        *total = total.saturating_add(*units);
     }
 }
 

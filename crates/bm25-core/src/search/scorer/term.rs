@@ -255,6 +255,7 @@ fn next<S: Simd>(
     let mut frequencies = [0; BLOCK];
     while let Some(block) = term.next_block(code) {
         let list = &term.cursor.list;
+        list.prefetch(block + 2);
         if term.needs_scores() {
             out.len = list.decode_within(simd, block, code, &mut out.docs, &mut frequencies);
             for other in &mut *others {
