@@ -178,12 +178,20 @@ fn sixteen_wide(data: &[u8], width: u32) -> [u32; LANES] {
     values
 }
 
+/// Stores `before` plus the sum of the values so far, and adds their total to `before`.
 #[inline(always)]
-pub(super) fn running_sums<S: Simd>(mut values: u32x16<S>) -> u32x16<S> {
+pub(super) fn store_sums<S: Simd>(
+    mut values: u32x16<S>,
+    before: &mut u32x16<S>,
+    out: &mut [u32; LANES],
+) {
     values += values.shift_elements_right::<1>(0);
     values += values.shift_elements_right::<2>(0);
     values += values.shift_elements_right::<4>(0);
-    values + values.shift_elements_right::<8>(0)
+    values += values.shift_elements_right::<8>(0);
+    (*before + values).store_array(out);
+    let [.., total] = values.to_array();
+    *before += total;
 }
 
 /// The sum of the first `count` values, of at most 128.

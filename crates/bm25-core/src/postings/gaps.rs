@@ -49,10 +49,11 @@ pub(super) fn decode<S: Simd>(
         .take(runs)
         .enumerate()
     {
-        let sums = bits::running_sums(Unpacker::new(simd, data, width).sixteen_at(at) + 1);
-        (before + sums).store_array(docs);
-        let [.., total] = sums.to_array();
-        before += total;
+        bits::store_sums(
+            Unpacker::new(simd, data, width).sixteen_at(at) + 1,
+            &mut before,
+            docs,
+        );
         at += 2 * width as usize;
         width = data.get(run).map_or(0, |width| u32::from(*width) % 32);
     }

@@ -28,7 +28,7 @@ pub(crate) struct List<'a> {
 }
 
 pub(super) struct Block<'a> {
-    data: &'a [u8],
+    pub(super) data: &'a [u8],
     pub(super) position_offset: usize,
     pub(super) widths: Widths,
 }
@@ -293,6 +293,12 @@ impl<'a> List<'a> {
         for (tf, rank) in frequencies.iter_mut().zip(ranks) {
             *tf = decoded.as_flattened()[(*rank as usize - first * BLOCK) % (BLOCKS * BLOCK)];
         }
+    }
+
+    /// Roughly how many positions a posting has.
+    #[inline(always)]
+    pub(crate) fn mean_frequency(&self) -> usize {
+        self.positions.len() / (self.len as usize).max(1)
     }
 
     /// The positions of one posting.

@@ -11,6 +11,7 @@ mod encode;
 mod gaps;
 mod impacts;
 mod list;
+mod position_finder;
 mod positions;
 mod scan;
 
@@ -21,7 +22,8 @@ pub(crate) use dense::{Dense, Word};
 pub(crate) use encode::Encoder;
 pub(crate) use impacts::CLASSES;
 pub(crate) use list::{DocBuffer, List};
-pub(crate) use positions::Positions;
+pub(crate) use position_finder::PositionFinder;
+pub(crate) use positions::{Positions, SKETCHED_POSITIONS};
 pub(crate) use scan::BlockBuffers;
 
 /// Postings in a block. Scorers work on as many documents at once.

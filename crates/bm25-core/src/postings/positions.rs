@@ -1,8 +1,13 @@
 //! The positions of one posting.
 
-use super::bits;
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
+
+use super::bits::{self, Unpacker};
+use crate::simd::{LANES, prefetch};
 
 /// Yields them ascending.
+#[derive(Clone, Copy)]
 pub(crate) struct Positions<'a> {
     deltas: &'a [u8],
     width: u32,
@@ -12,12 +17,13 @@ pub(crate) struct Positions<'a> {
 }
 
 /// With more positions than this, a sketch would have too many bits set to rule anything out.
-const SKETCHED_POSITIONS: usize = 24;
+pub(crate) const SKETCHED_POSITIONS: usize = 24;
 
 impl<'a> Positions<'a> {
     #[inline(always)]
     pub(super) fn new(deltas: &'a [u8], width: u32, first: usize, count: usize) -> Self {
         let left = count.min(deltas.len().saturating_mul(8));
+        prefetch(deltas.get(first.wrapping_mul(width as usize) / 8));
         Self {
             deltas,
             width,
@@ -25,6 +31,33 @@ impl<'a> Positions<'a> {
             left,
             position: 0,
         }
+    }
+
+    /// Gives all of them, and then [`LANES`] of the largest number.
+    #[inline(always)]
+    pub(crate) fn decode<S: Simd>(self, simd: S, buffer: &mut Vec<u32>) -> &[u32] {
+        let (skipped, unpacker) = (self.next % 8, Unpacker::new(simd, self.deltas, self.width));
+        let end = skipped + self.left;
+        if buffer.len() < end + LANES {
+            buffer.resize(2 * (end + LANES), 0);
+        }
+        let mut before = u32x16::splat(simd, 0);
+        let mut is_own = u32x16::from_fn(simd, |lane| lane as u32).simd_ge(skipped as u32);
+        let runs = buffer
+            .as_chunks_mut::<LANES>()
+            .0
+            .iter_mut()
+            .take(end.div_ceil(LANES));
+        for (run, out) in runs.enumerate() {
+            let deltas = is_own.select(
+                unpacker.sixteen(self.next / 8 + 2 * run),
+                u32x16::splat(simd, 0),
+            );
+            bits::store_sums(deltas, &mut before, out);
+            is_own |= !is_own;
+        }
+        buffer[end..][..LANES].fill(u32::MAX);
+        &buffer[skipped..end + LANES]
     }
 
     /// A word in which at least the bit of each position, modulo 64, is set.

@@ -7,6 +7,7 @@ mod group;
 mod matches;
 mod phrase;
 mod repetitive;
+mod runs;
 mod sieve;
 mod stream;
 mod summed;

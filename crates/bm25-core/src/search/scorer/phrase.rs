@@ -6,27 +6,25 @@
 use fearless_simd::Simd;
 
 use super::context::{Context, Curve, Purpose};
-use super::repetitive::Repetitive;
+use super::runs::Runs;
 use super::{Found, Matches, Scorer, Weighting};
 use crate::bitmap::spill_word;
 use crate::picks::Picks;
-use crate::postings::{BLOCK, Cursor, List, Positions};
+use crate::postings::{BLOCK, Cursor, List, PositionFinder, Positions, SKETCHED_POSITIONS};
 use crate::simd::dispatch;
 
 pub(crate) struct PhraseScorer<'a> {
     context: &'a Context<'a>,
     /// The distinct words, rarest first.
     words: Vec<Word<'a>>,
-    /// The phrase, as indexes into `words`.
-    sequence: Vec<usize>,
     slop: u32,
-    repetitive: Option<Box<Repetitive>>,
     curve: Curve,
     weighting: Weighting,
     /// The rarest word's next block or, if its list is a bitmap, next word.
     progress: usize,
-    /// For each start that can still match: its position, and that of the last word so far.
-    runs: Vec<(u32, u32)>,
+    runs: Runs,
+    /// Those of one word in each candidate.
+    positions: Vec<Positions<'a>>,
 }
 
 struct Word<'a> {
@@ -34,14 +32,16 @@ struct Word<'a> {
     /// Where it first comes in the phrase.
     offset: u32,
     cursor: Cursor<'a>,
+    finder: PositionFinder,
     /// By the tag of the document.
     ranks: [u32; BLOCK],
 }
 
 impl<'a> Word<'a> {
     #[inline(always)]
-    fn positions<S: Simd>(&self, simd: S, tag: usize) -> Positions<'a> {
-        self.cursor.list.positions(simd, self.ranks[tag])
+    fn positions<S: Simd>(&mut self, simd: S, tag: usize) -> Positions<'a> {
+        self.finder
+            .find(simd, &self.cursor.list, self.ranks[tag % BLOCK])
     }
 }
 
@@ -62,6 +62,7 @@ impl<'a> PhraseScorer<'a> {
                 leaf,
                 offset: 0,
                 cursor: Cursor::new(list),
+                finder: PositionFinder::default(),
                 ranks: [0; _],
             })
             .collect();
@@ -79,14 +80,13 @@ impl<'a> PhraseScorer<'a> {
         };
         Self {
             context,
-            repetitive: Repetitive::new(&sequence, words.len()).filter(|_| slop == 0),
+            runs: Runs::new(sequence, words.len(), slop),
             words,
-            sequence,
             slop,
             curve,
             weighting,
             progress: 0,
-            runs: Vec::new(),
+            positions: Vec::new(),
         }
     }
 
@@ -146,17 +146,31 @@ impl<'a> PhraseScorer<'a> {
 
     /// Drops most documents whose words are not in place, by their positions modulo 64.
     #[inline(always)]
-    fn retain_aligned<S: Simd>(&self, simd: S, matches: &mut Matches) {
-        if self.slop >= 16 || matches.len == 0 {
+    fn retain_aligned<S: Simd>(&mut self, simd: S, matches: &mut Matches) {
+        let is_sketched =
+            |word: &Word<'_>| word.cursor.list.mean_frequency() < SKETCHED_POSITIONS / 4;
+        let sketched = self
+            .words
+            .iter()
+            .take_while(|word| is_sketched(word))
+            .count();
+        if self.slop >= 16 || matches.len < 4 || sketched < 2 {
             return;
         }
         let mut starts = [u64::MAX; BLOCK];
-        for (index, word) in self.words.iter().enumerate() {
+        for (index, word) in self.words[..sketched].iter_mut().enumerate() {
+            // Finding them all first lets their bytes arrive together.
+            self.positions.clear();
             for tag in &matches.tags[..matches.len] {
-                let tag = *tag as usize % BLOCK;
-                let unshifted = word.positions(simd, tag).sketch().rotate_right(word.offset);
-                starts[tag] &=
+                self.positions.push(word.positions(simd, *tag as usize));
+            }
+            for (tag, positions) in matches.tags.iter().zip(&self.positions) {
+                let unshifted = positions.sketch().rotate_right(word.offset);
+                starts[*tag as usize % BLOCK] &=
                     (1..=self.slop).fold(unshifted, |all, gap| all | unshifted.rotate_right(gap));
+            }
+            if matches.len == 0 {
+                return;
             }
             if index > 0 {
                 matches.keep(
@@ -244,18 +258,24 @@ impl<'a> PhraseScorer<'a> {
 
     #[inline(always)]
     fn frequency<S: Simd>(&mut self, simd: S, doc: u32, tag: usize) -> f64 {
-        self.find_runs(simd, tag);
-        if self.runs.is_empty() {
+        let words = &mut self.words;
+        self.runs.find(
+            simd,
+            #[inline(always)]
+            |word| words[word].positions(simd, tag),
+        );
+        let runs = &self.runs.found;
+        if runs.is_empty() {
             return 0.0;
         }
         let count = match self.context.has_field_spans {
             true => self
                 .weighting
-                .count(self.context, doc, self.runs.iter().copied()),
-            false => self.weighting.largest * self.runs.len() as f64,
+                .count(self.context, doc, runs.iter().copied()),
+            false => self.weighting.largest * runs.len() as f64,
         };
         // A single run is within every word's frequency already.
-        if self.runs.len() == 1 {
+        if runs.len() == 1 {
             return count;
         }
         let frequency = |word: &Word<'_>| {
@@ -263,42 +283,6 @@ impl<'a> PhraseScorer<'a> {
                 .frequency(simd, self.context, &word.cursor.list, doc, word.ranks[tag])
         };
         self.words.iter().map(frequency).fold(count, f64::min)
-    }
-
-    /// Follows each start to the nearest later place of each next word, which is never worse than a
-    /// farther one.
-    #[inline(always)]
-    fn find_runs<S: Simd>(&mut self, simd: S, tag: usize) {
-        self.runs.clear();
-        if let Some(repetitive) = &mut self.repetitive {
-            let positions = self.words.iter().map(|word| word.positions(simd, tag));
-            if repetitive.find_runs(&self.sequence, positions, &mut self.runs) {
-                return;
-            }
-        }
-        for start in self.words[self.sequence[0]].positions(simd, tag) {
-            self.runs.push((start, start));
-        }
-        for (offset, word) in self.sequence.iter().enumerate().skip(1) {
-            let longest = self.slop.saturating_add(offset as u32);
-            let (mut later, mut kept) = (self.words[*word].positions(simd, tag), 0);
-            let mut position = 0;
-            'runs: for index in 0..self.runs.len() {
-                let (start, last) = self.runs[index];
-                while position <= last {
-                    let Some(next) = later.next() else {
-                        break 'runs;
-                    };
-                    position = next;
-                }
-                self.runs[kept] = (start, position);
-                kept += usize::from(position - start <= longest);
-            }
-            self.runs.truncate(kept);
-            if kept == 0 {
-                return;
-            }
-        }
     }
 }
 
