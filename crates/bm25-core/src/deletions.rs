@@ -40,9 +40,11 @@ impl Deletions {
 
     #[inline(always)]
     pub(crate) fn contains(&self, doc: u32) -> bool {
-        let doc = doc as usize;
-        matches!(self.pages.get(doc / PAGE_DOCUMENTS),
-            Some(Some(page)) if page[doc / 64 % PAGE_WORDS] >> (doc % 64) & 1 == 1)
+        let page = self
+            .pages
+            .get(doc as usize / PAGE_DOCUMENTS)
+            .and_then(Option::as_deref);
+        page.unwrap_or(&[0; _])[doc as usize / 64 % PAGE_WORDS] >> (doc % 64) & 1 == 1
     }
 
     /// Removes a live document of the given length.

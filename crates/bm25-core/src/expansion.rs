@@ -61,6 +61,13 @@ impl Expansion {
     /// How far a term is from what was typed, if it belongs to the set.
     #[inline]
     pub(crate) fn distance(&self, term: &[u8]) -> Option<u8> {
+        if let Self::Prefix { start, exact, .. } = self
+            && [start, exact]
+                .iter()
+                .all(|typed| typed.as_bytes().first() != term.first())
+        {
+            return None;
+        }
         match self.judge(term) {
             Verdict::Member(distance) => Some(distance),
             _ => None,

@@ -1,6 +1,6 @@
 //! The simple front door: an index in memory that looks after itself.
 
-use crate::merge::{Merge, choose_merge};
+use crate::merge::{Merge, Pace, choose_merge};
 use crate::part::SegmentInfo;
 use crate::prepared::Prepared;
 use crate::writer::Writer;
@@ -68,7 +68,7 @@ impl Index {
         }
         loop {
             let mut segments = self.writer.current().segments();
-            let Some(chosen) = choose_merge(&segments) else {
+            let Some(chosen) = choose_merge(&segments, Pace::Lazy) else {
                 return Ok(());
             };
             segments.retain(|info| chosen.contains(&info.key));

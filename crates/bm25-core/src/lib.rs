@@ -17,6 +17,7 @@ mod lengths;
 pub mod limits;
 mod memtable;
 mod merge;
+mod occurrences;
 mod part;
 mod picks;
 mod postings;

@@ -1,8 +1,8 @@
 //! The newest documents, which searches read while the one writer appends.
 //!
-//! A view is a count of documents, and nothing below that count ever changes. Each term's
-//! occurrences are chained backwards. A search walks the chains of its own terms and encodes them as
-//! a segment would, so the lock is held for microseconds and one query engine serves both.
+//! A view is a count of documents, and nothing below that count ever changes. A search encodes
+//! the occurrences of its own terms as a segment would, so the lock is held for microseconds and one
+//! query engine serves both.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -15,6 +15,7 @@ use crate::expansion::Expansion;
 use crate::filter::key::{self, KeyRange};
 use crate::id::IdRef;
 use crate::lengths::Lengths;
+use crate::occurrences::Occurrences;
 use crate::postings::bound::Reference;
 use crate::postings::{Encoder, Postings};
 use crate::segment::Segment;
@@ -25,6 +26,8 @@ use crate::{DocId, Document, Result};
 pub(crate) const CAPACITY_DOCUMENTS: usize = 1024;
 const FULL_TOKENS: usize = 32 << 10;
 const FULL_BYTES: u64 = 1 << 20;
+/// On average, with the room that growing leaves.
+const OCCURRENCE_BYTES: usize = 20;
 const NONE: u32 = u32::MAX;
 
 /// A view of a memtable. Only the writer's own view, which is the newest, may append.
@@ -53,26 +56,16 @@ struct Entry {
 
 struct Inverted {
     draft: Draft,
-    /// For each term, its last occurrence.
-    heads: Vec<u32>,
-    occurrences: Vec<Occurrence>,
+    occurrences: Occurrences,
     lengths: Lengths<'static>,
     latest: HashMap<DocId, u32, foldhash::fast::RandomState>,
-}
-
-#[derive(Clone, Copy)]
-struct Occurrence {
-    previous: u32,
-    doc: u32,
-    position: u32,
 }
 
 impl Memtable {
     pub(crate) fn new() -> Self {
         let inverted = RwLock::new(Inverted {
             draft: Draft::new(FULL_TOKENS),
-            heads: Vec::new(),
-            occurrences: Vec::with_capacity(FULL_TOKENS),
+            occurrences: Occurrences::with_capacity(FULL_TOKENS),
             lengths: Lengths::default(),
             latest: HashMap::default(),
         });
@@ -95,7 +88,7 @@ impl Memtable {
     }
 
     pub(crate) fn memory_bytes(&self) -> u64 {
-        self.stored_bytes + self.tokens * (size_of::<Occurrence>() + size_of::<Token>()) as u64
+        self.stored_bytes + self.tokens * (OCCURRENCE_BYTES + size_of::<Token>()) as u64
     }
 
     /// There must be room.
@@ -112,15 +105,9 @@ impl Memtable {
             .draft
             .add(Cow::Owned(id), Cow::Owned(stored), analysed);
         inverted.lengths.push(row.length);
-        inverted.heads.resize(inverted.draft.vocabulary.len(), NONE);
+
         for (term, position) in Token::positioned(&inverted.draft.tokens[row.tokens.clone()]) {
-            let previous =
-                std::mem::replace(&mut inverted.heads[term], inverted.occurrences.len() as u32);
-            inverted.occurrences.push(Occurrence {
-                previous,
-                doc,
-                position,
-            });
+            inverted.occurrences.push(term, doc, position);
         }
         self.documents += 1;
         self.tokens += u64::from(row.length);
@@ -163,28 +150,31 @@ impl Memtable {
             .filter_map(|doc| self.row(doc))
     }
 
-    fn encode(&self, inverted: &Inverted, term: u32) -> Result<Option<Postings<'static>>> {
-        let (mut occurrences, mut next) = (Vec::with_capacity(64), inverted.heads[term as usize]);
-        while let Some(occurrence) = inverted.occurrences.get(next as usize) {
-            if occurrence.doc < self.documents {
-                occurrences.push((occurrence.doc, occurrence.position));
-            }
-            next = occurrence.previous;
-        }
-        occurrences.reverse();
+    fn encode(
+        &self,
+        inverted: &Inverted,
+        term: u32,
+        with_positions: bool,
+    ) -> Option<Postings<'static>> {
+        let occurrences = inverted.occurrences.of(term, self.documents);
         let lengths = &inverted.lengths.short[..self.documents as usize];
         let mut encoder = Encoder::new(lengths, Reference::new(self.documents, self.tokens), None);
-        encoder.push_occurrences(&occurrences);
-        let mut positions = Vec::with_capacity(2 * occurrences.len() + 32);
-        let list = encoder.finish(&mut positions)?;
-        let docs = positions.split_off(list.position_bytes).into();
-        Ok((list.len > 0).then(|| Postings {
-            len: list.len,
-            docs,
+        encoder.push_occurrences(occurrences);
+        let mut positions = Vec::new();
+        if with_positions {
+            positions.reserve(2 * occurrences.len() + 8);
+            encoder.finish_positions(&mut positions);
+        }
+        let mut docs = Vec::with_capacity(3 * encoder.docs.len() + 16);
+        let len = encoder.docs.len() as u32;
+        encoder.write_documents(&mut docs);
+        (len > 0).then(|| Postings {
+            len,
+            docs: docs.into(),
             positions: positions.into(),
             minor: Default::default(),
             key: term.into(),
-        }))
+        })
     }
 }
 
@@ -238,24 +228,24 @@ impl Source for Memtable {
         &self,
         _term: &[u8],
         place: Place,
-        _with_positions: bool,
+        with_positions: bool,
     ) -> Result<Option<Postings<'_>>> {
         match place as u32 {
             NONE => Ok(None),
-            term => self.encode(&self.read(), term),
+            term => Ok(self.encode(&self.read(), term, with_positions)),
         }
     }
 
     fn expand(
         &self,
         expansion: &Expansion,
-        _with_positions: bool,
+        with_positions: bool,
     ) -> Result<Vec<(u8, Postings<'_>)>> {
         let (inverted, mut lists) = (self.read(), Vec::new());
         for term in 0..inverted.draft.vocabulary.len() as u32 {
             if let Some(distance) = expansion.distance(inverted.draft.vocabulary.term(term)) {
                 lists.extend(
-                    self.encode(&inverted, term)?
+                    self.encode(&inverted, term, with_positions)
                         .map(|postings| (distance, postings)),
                 );
             }

@@ -113,7 +113,10 @@ impl SegmentPart {
         };
         drop(removals);
         let count = match catch_up {
-            Some((count, docs)) => count + count_among(list, &docs),
+            Some((count, mut docs)) => {
+                docs.sort_unstable();
+                count + count_among(list, &docs)
+            }
             None => list.count_deleted(&self.info.deletions),
         };
         if known.is_none_or(|(then, _)| then < version) {

@@ -21,7 +21,7 @@
 //! ```
 
 pub use crate::deletions::Deletions;
-pub use crate::merge::{Merge, choose_merge};
+pub use crate::merge::{Merge, Pace, choose_merge};
 pub use crate::part::{SegmentInfo, SegmentKey};
 pub use crate::prepared::Prepared;
 pub use crate::segment::write::MergeError;

@@ -12,6 +12,7 @@ use crate::store::tokens::Committed;
 use crate::store::view::View;
 use crate::sync::{Mutex, lock};
 use crate::{Options, Result, Uncertainty};
+use bm25_core::raw::Pace;
 
 pub(crate) struct Follower {
     directory: Directory,
@@ -147,7 +148,7 @@ impl Follower {
         let contents = &mut position.contents;
         let replayed = read_on(&mut log, contents, &self.options, Some(shown))?;
         if contents.sequence != shown {
-            while let Some(merge) = choose_memory_merge(&contents.writer.snapshot()) {
+            while let Some(merge) = choose_memory_merge(&contents.writer.snapshot(), Pace::Lazy) {
                 let output = merge.run_in_memory()?;
                 contents.writer.install(merge, output)?;
             }

@@ -13,7 +13,7 @@ use crate::segment::Segment;
 use crate::segment::chunks::Sink;
 use crate::segment::write::{self, MergeError};
 use content::Merged;
-pub use policy::choose_merge;
+pub use policy::{Pace, choose_merge};
 
 /// A planned merge. It holds its inputs as they were, so it can run on any thread while writes go
 /// on, and is then given to [`Writer::install`](crate::raw::Writer::install).

@@ -13,6 +13,15 @@ const FLOOR_BYTES: u64 = 64 << 10;
 const LARGEST_DOCUMENTS: u64 = 2 << 20;
 const LARGEST_BYTES: u64 = 2 << 30;
 
+/// How to trade the cost of merging against that of searching many segments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// Large segments wait for many of like size, so that a load rewrites little.
+    Lazy,
+    /// Any two of like size are merged.
+    Eager,
+}
+
 fn live_bytes(info: &SegmentInfo) -> u64 {
     let share = info.live_documents() as f64 / f64::from(info.segment.documents().max(1));
     ((info.segment.size_bytes() as f64 * share) as u64).max(FLOOR_BYTES)
@@ -20,21 +29,21 @@ fn live_bytes(info: &SegmentInfo) -> u64 {
 
 /// The next merge worth making among these segments, if any: several of like size, or else one
 /// that has lost a third of its documents.
-pub fn choose_merge(segments: &[SegmentInfo]) -> Option<Vec<SegmentKey>> {
+pub fn choose_merge(segments: &[SegmentInfo], pace: Pace) -> Option<Vec<SegmentKey>> {
     let mut by_size: Vec<_> = segments
         .iter()
         .map(|info| (live_bytes(info), info))
         .collect();
     by_size.sort_by_key(|(bytes, info)| (*bytes, info.key));
     for (first, &(least_bytes, _)) in by_size.iter().enumerate() {
-        let fan_in = if least_bytes < SMALL_BYTES {
+        let fan_in = if least_bytes < SMALL_BYTES || pace == Pace::Eager {
             SMALL_FAN_IN
         } else {
             LARGE_FAN_IN
         };
-        let alike = by_size[first..]
-            .iter()
-            .take_while(|(bytes, _)| *bytes < least_bytes * (fan_in as u64 - 1).max(2));
+        let alike = by_size[first..].iter().take_while(|(bytes, _)| {
+            *bytes < least_bytes * (fan_in as u64 - 1).max(2 + u64::from(pace == Pace::Eager))
+        });
         let (mut documents, mut total_bytes) = (0, 0);
         let fitting = alike.clone().take_while(|(bytes, info)| {
             (documents, total_bytes) = (documents + info.live_documents(), total_bytes + bytes);

@@ -98,14 +98,24 @@ impl<'a> Encoder<'a> {
         }
     }
 
+    /// Writes the rest of the positions.
+    pub(crate) fn finish_positions(&mut self, out: &mut Vec<u8>) {
+        dispatch!(_ => write_position_blocks(self, self.docs.len().div_ceil(BLOCK), out));
+    }
+
+    /// Writes the documents, as a list without positions if none have been written.
+    pub(crate) fn write_documents(&mut self, out: &mut Vec<u8>) {
+        dispatch!(_ => write_documents(self, out));
+    }
+
     /// Writes the rest of the positions and then the documents, and starts an empty list.
     pub(crate) fn finish(&mut self, out: &mut Vec<u8>) -> Result<Encoded> {
-        dispatch!(_ => write_position_blocks(self, self.docs.len().div_ceil(BLOCK), out));
+        self.finish_positions(out);
         let start = out.len();
         if self.major.is_some() && !self.docs.is_empty() {
             self.write_minor_list(out);
         }
-        dispatch!(_ => write_documents(self, out));
+        self.write_documents(out);
         let encoded = Encoded {
             len: self.docs.len() as u32,
             position_bytes: std::mem::take(&mut self.position_bytes),
@@ -125,7 +135,7 @@ impl<'a> Encoder<'a> {
             self.swap_lists();
             let (position_blocks, mut list) =
                 (std::mem::take(&mut self.position_blocks), Vec::new());
-            dispatch!(_ => write_documents(self, &mut list));
+            self.write_documents(&mut list);
             varint::put_bytes(out, &list);
             self.position_blocks = position_blocks;
             self.docs.clear();
@@ -203,7 +213,7 @@ fn write_documents(encoder: &mut Encoder<'_>, out: &mut Vec<u8>) {
     encoder.find_codes();
     let scratch = &mut encoder.scratch;
     let len = encoder.docs.len();
-    // A minor list has no positions.
+
     let mut position_blocks = encoder
         .position_blocks
         .iter()

@@ -1,6 +1,6 @@
 //! The documents, as of the last batch applied.
 
-use bm25_core::raw::{self, Prepared, SegmentInfo};
+use bm25_core::raw::{self, Pace, Prepared, SegmentInfo};
 use bm25_core::{Change, Settings};
 use bytes::Bytes;
 
@@ -11,18 +11,32 @@ use crate::{Options, Result, Snapshot};
 
 /// Replaying and holding an entry costs about as much as this much text, however short it is.
 const ENTRY_COST_BYTES: u64 = 32;
+const SMALL_BATCH_BYTES: u64 = 8 << 10;
+const TELLING_BYTES: u64 = 128 << 10;
 
 /// The batches that only the log holds.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Tail {
     pub(crate) size_bytes: u64,
     pub(crate) entries: u64,
+    pub(crate) batches: u64,
 }
 
 impl Tail {
     /// What is compared with [`Options::checkpoint_bytes`].
     pub(crate) fn cost_bytes(self) -> u64 {
         self.size_bytes + self.entries * ENTRY_COST_BYTES
+    }
+
+    /// Small batches spend their time on syncs, beside which eager merging costs little. None if
+    /// the tail is too short to tell.
+    pub(crate) fn pace(self) -> Option<Pace> {
+        let is_trickle = self.size_bytes < self.batches * SMALL_BATCH_BYTES;
+        (self.size_bytes >= TELLING_BYTES).then_some(if is_trickle {
+            Pace::Eager
+        } else {
+            Pace::Lazy
+        })
     }
 }
 
@@ -94,6 +108,7 @@ impl Contents {
         self.sequence = sequence;
         self.tail.size_bytes += size_bytes as u64;
         self.tail.entries += changes as u64 + 1;
+        self.tail.batches += 1;
         if metadata.is_some() {
             self.metadata = metadata;
         }
@@ -104,21 +119,31 @@ impl Contents {
         self.checkpoint_sequence = sequence;
         self.tail.size_bytes -= tail.size_bytes;
         self.tail.entries -= tail.entries;
+        self.tail.batches -= tail.batches;
     }
 }
 
 /// The merge that the tiered policy wants among `candidates`.
-pub(crate) fn choose_merge(mut candidates: Vec<SegmentInfo>) -> Option<Vec<SegmentInfo>> {
-    let keys = raw::choose_merge(&candidates)?;
+pub(crate) fn choose_merge(
+    mut candidates: Vec<SegmentInfo>,
+    pace: Pace,
+) -> Option<Vec<SegmentInfo>> {
+    let keys = raw::choose_merge(&candidates, pace)?;
     candidates.retain(|info| keys.contains(&info.key));
     Some(candidates)
 }
 
-/// A merge of small in-memory segments. Larger ones are left for the checkpoint, which merges
-/// them all anyway.
-pub(crate) fn choose_memory_merge(snapshot: &bm25_core::Snapshot) -> Option<raw::Merge> {
-    const SMALL_BYTES: u64 = 2 << 20;
+/// A merge of in-memory segments. Under a load, larger ones are left for the checkpoint, which
+/// comes soon and merges them all anyway.
+pub(crate) fn choose_memory_merge(
+    snapshot: &bm25_core::Snapshot,
+    pace: Pace,
+) -> Option<raw::Merge> {
+    let small_bytes = match pace {
+        Pace::Lazy => 2 << 20,
+        Pace::Eager => 8 << 20,
+    };
     let mut candidates = snapshot.segments();
-    candidates.retain(|info| info.in_memory && info.segment.size_bytes() < SMALL_BYTES);
-    choose_merge(candidates).map(raw::Merge::new)
+    candidates.retain(|info| info.in_memory && info.segment.size_bytes() < small_bytes);
+    choose_merge(candidates, pace).map(raw::Merge::new)
 }

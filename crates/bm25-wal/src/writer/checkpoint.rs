@@ -31,6 +31,8 @@ impl Engine {
         if sequence == catalog.manifest.sequence && !catalog.is_ahead && prune_through == 0 {
             return Ok(());
         }
+        // The merges that follow go by this tail, which is about to be forgotten.
+        self.pace();
         state.rotate_log()?;
         let snapshot = state.contents.freeze()?;
         let (tail, log_file) = (state.contents.tail, state.log.file_number());
@@ -84,7 +86,7 @@ impl Engine {
     /// Merges small in-memory segments, which keeps searches fast between checkpoints.
     pub(crate) fn merge_in_memory(&self) -> Result<()> {
         let _no_checkpoint = lock(&self.files);
-        let choose = || choose_memory_merge(&self.view.published.load().snapshot);
+        let choose = || choose_memory_merge(&self.view.published.load().snapshot, self.pace());
         while let Some(merge) = choose().filter(|_| !self.is_checkpoint_due() && !self.is_closing())
         {
             let output = merge.run_in_memory()?;

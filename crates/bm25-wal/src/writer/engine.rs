@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use bm25_core::Settings;
-use bm25_core::raw::SegmentKey;
+use bm25_core::raw::{Pace, SegmentKey};
 
 use super::commit::{Reply, State};
 use super::startup::{self, Started};
@@ -33,6 +33,8 @@ pub(crate) struct Engine {
     pub(crate) files: Mutex<Files>,
     pub(crate) state: Combiner<State>,
     is_closing: AtomicBool,
+    /// The pace that the writes last called for.
+    is_eager: AtomicBool,
 }
 
 pub(crate) struct Files {
@@ -72,6 +74,7 @@ impl Engine {
             merging: Mutex::new(()),
             interruptions: AtomicUsize::new(0),
             is_closing: AtomicBool::new(false),
+            is_eager: AtomicBool::new(false),
             directory,
             options,
             settings,
@@ -98,6 +101,16 @@ impl Engine {
 
     pub(crate) fn is_merge_unwanted(&self) -> bool {
         self.is_closing() || self.interruptions.load(Ordering::SeqCst) > 0
+    }
+
+    pub(crate) fn pace(&self) -> Pace {
+        if let Some(pace) = self.view.published.load().tail.pace() {
+            self.is_eager.store(pace == Pace::Eager, Ordering::Relaxed);
+        }
+        match self.is_eager.load(Ordering::Relaxed) {
+            true => Pace::Eager,
+            false => Pace::Lazy,
+        }
     }
 
     pub(crate) fn is_closing(&self) -> bool {

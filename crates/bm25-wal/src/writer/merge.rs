@@ -3,7 +3,7 @@
 
 use std::time::Instant;
 
-use bm25_core::raw::{Merge, SegmentInfo};
+use bm25_core::raw::{Merge, Pace, SegmentInfo};
 
 use super::engine::{Engine, Files};
 use crate::store::catalog::MappedSegment;
@@ -30,14 +30,15 @@ impl Engine {
     }
 
     pub(crate) fn is_merge_due(&self) -> bool {
-        choose_merge(self.file_segments()).is_some()
+        choose_merge(self.file_segments(), self.pace()).is_some()
     }
 
     /// Merges for as long as the tiered policy asks, or until told to give up.
     pub(crate) fn merge_as_due(&self) -> Result<()> {
         let _merging = self.wait_for_merge();
         let mut has_merged = false;
-        while self.merge(choose_merge, &|| self.is_merge_unwanted())? {
+        let choose = |segments| choose_merge(segments, self.pace());
+        while self.merge(choose, &|| self.is_merge_unwanted())? {
             has_merged = true;
         }
         // Not after each merge: beside a writer a checkpoint adds a segment, and so another merge.
@@ -65,7 +66,7 @@ impl Engine {
     pub(crate) fn merge_before_closing(&self) -> Result<()> {
         let small = |mut segments: Vec<SegmentInfo>| {
             segments.retain(|info| info.segment.size_bytes() < SMALL_SEGMENT_BYTES);
-            choose_merge(segments)
+            choose_merge(segments, Pace::Lazy)
         };
         while self.merge(small, &|| false)? {}
         self.relieve_crowding(&|| false)?;
