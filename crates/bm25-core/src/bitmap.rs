@@ -73,7 +73,7 @@ pub(crate) fn ones(words: &[u64]) -> impl Iterator<Item = u32> {
 
 /// Writes `base` plus the position of each set bit, and returns how many there are. `out` needs room
 /// for 64, and what follows the last is overwritten.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn spill_word<S: Simd>(simd: S, mut word: u64, base: u32, out: &mut [u32]) -> usize {
     let count = word.count_ones() as usize;
     // Narrower vectors have no instruction for this.

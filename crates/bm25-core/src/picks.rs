@@ -32,7 +32,7 @@ impl Picks {
     }
 
     /// Those of the first `len` scores that reach the floor.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn reaching<S: Simd>(
         simd: S,
         scores: &[f64; BLOCK],
@@ -52,7 +52,7 @@ impl Picks {
     }
 
     /// Those of the first `len` values that are at least `least`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn at_least<S: Simd>(
         simd: S,
         values: &[u32; BLOCK],
@@ -103,7 +103,7 @@ impl Picks {
     }
 
     /// Moves the picked values to the front.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn compress<S: Simd>(self, simd: S, values: &mut [u32]) {
         for run in self.runs() {
             run.compress(simd, values);
@@ -167,14 +167,14 @@ impl Iterator for Runs {
 
 impl Run {
     /// Moves its picked values to follow those of the runs before.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn compress<S: Simd>(self, simd: S, values: &mut [u32]) {
         u32x16::from_slice(simd, &values[self.start..][..LANES])
             .compress(mask32x16::from_bitmask(simd, self.bits.into()))
             .store_slice(&mut values[self.before..][..LANES]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn compress_scores<S: Simd>(self, simd: S, scores: &mut [f64; BLOCK]) {
         for (start, before, bits) in self.halves() {
             f64x8::from_slice(simd, &scores[start..][..8])
@@ -184,7 +184,7 @@ impl Run {
     }
 
     /// Adds to each picked sum. `scores` has one for each pick.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn add_scores<S: Simd>(
         self,
         simd: S,
@@ -199,7 +199,7 @@ impl Run {
     }
 
     /// Adds to each picked value.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn add<S: Simd>(self, simd: S, values: &mut [u32; BLOCK], step: u32) {
         let values = &mut values[self.start..][..LANES];
         let old = u32x16::from_slice(simd, values);

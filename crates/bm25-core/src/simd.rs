@@ -1,8 +1,10 @@
 //! Run-time CPU dispatch for the hot loops.
 
-/// Compiles an expression once for each instruction set, and runs the best that the CPU has. What it
-/// calls must be `#[inline(always)]` to be compiled with it. Rust never fuses a multiply and an add,
-/// so every version gives the same bits.
+/// Compiles an expression once for each instruction set, and runs the best that the CPU has. Rust
+/// never fuses a multiply and an add, so every version gives the same bits.
+///
+/// What it calls must be inlined to be compiled with it. Functions on vectors ask for that
+/// only under `cfg(optimised)`: otherwise their temporaries would add up to megabytes of stack.
 macro_rules! dispatch {
     ($simd:pat => $work:expr) => {
         fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $work)

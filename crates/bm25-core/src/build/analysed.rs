@@ -18,11 +18,17 @@ pub(crate) struct Analysed {
 /// Zeros after the last term, so that any term can be loaded as one 16-byte number.
 pub(super) const PADDING: [u8; 16] = [0; 16];
 
+const RESERVED_BYTES: usize = 4096;
+
 impl Analysed {
     pub(crate) fn analyse(&mut self, analyzer: &Analyzer, document: &Document) {
         self.tokens.clear();
         self.names.clear();
         self.fields.clear();
+        // Growing these a step at a time would cost a short document as much as analysing it.
+        let size_bytes = document.as_bytes().len().min(RESERVED_BYTES);
+        self.tokens.bytes.reserve(size_bytes + PADDING.len());
+        self.tokens.spans.reserve(size_bytes / 4);
         let mut has_attributes = false;
         for (name, member) in document.members() {
             has_attributes |= matches!(member, Member::Attribute(_));

@@ -46,7 +46,7 @@ pub(super) fn merge_terms(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn append_list<S: Simd>(
     simd: S,
     input: &Input<'_>,

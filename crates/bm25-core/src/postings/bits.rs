@@ -119,12 +119,12 @@ impl<'a, S: Simd> Unpacker<'a, S> {
     }
 
     /// The values from `8 * eighth` on, which start on a byte.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn sixteen(&self, eighth: usize) -> u32x16<S> {
         self.sixteen_at(eighth * self.width as usize)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn sixteen_at(&self, at: usize) -> u32x16<S> {
         let (simd, width) = (self.simd, self.width);
         let places = PLACES
@@ -144,7 +144,7 @@ impl<'a, S: Simd> Unpacker<'a, S> {
     }
 
     /// The 16 bytes from `at`, twice.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn eight(&self, at: usize) -> u32x8<S> {
         let bytes: u32x4<S> = match self.data.get(at..).and_then(<[u8]>::first_chunk) {
             Some(bytes) => u8x16::load_array_ref(self.simd, bytes).bitcast(),
@@ -157,7 +157,7 @@ impl<'a, S: Simd> Unpacker<'a, S> {
     }
 
     /// Writes the first `count` values, each with `step` added, and up to fifteen more.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn unpack(&self, count: usize, step: u32, out: &mut [u32]) {
         let runs = out.as_chunks_mut::<LANES>().0.iter_mut();
         for (run, out) in runs.take(count.div_ceil(LANES)).enumerate() {
@@ -179,7 +179,7 @@ fn sixteen_wide(data: &[u8], width: u32) -> [u32; LANES] {
 }
 
 /// Stores `before` plus the sum of the values so far, and adds their total to `before`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(super) fn store_sums<S: Simd>(
     mut values: u32x16<S>,
     before: &mut u32x16<S>,
@@ -195,7 +195,7 @@ pub(super) fn store_sums<S: Simd>(
 }
 
 /// The sum of the first `count` values, of at most 128.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(super) fn sum<S: Simd>(simd: S, data: &[u8], width: u32, count: usize) -> usize {
     match width {
         0 => 0,

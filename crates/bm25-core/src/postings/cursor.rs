@@ -36,7 +36,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Looks for at most a block of documents, and gives the rank of each that it finds.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn locate<S: Simd>(
         &mut self,
         simd: S,
@@ -79,7 +79,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// As [`locate`](Self::locate), for a caller that has no use for the ranks.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn find<S: Simd>(&mut self, simd: S, docs: &[u32]) -> Picks {
         match self.list.is_bitmap() {
             true => self.list.bitmap.find(docs),
@@ -99,7 +99,7 @@ impl Decoded {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn seek<S: Simd>(&mut self, simd: S, list: &List<'_>, doc: u32) {
         let from = if doc < self.start { 0 } else { self.block };
         let later = list.last_docs.get(from..).unwrap_or_default();

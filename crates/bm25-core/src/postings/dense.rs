@@ -114,7 +114,7 @@ impl<'a> Dense<'a> {
     }
 
     /// As [`word_within`](Self::word_within), less the documents whose own bound is known to be above.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn documents_within<S: Simd>(&self, simd: S, index: usize, code: u8) -> u64 {
         let word = self.word_within(index, code);
         let Some(impacts) = self.impacts.filter(|_| word != 0) else {
@@ -128,7 +128,7 @@ impl<'a> Dense<'a> {
     }
 
     /// Decodes at least a block of documents from `start` on, if there are as many.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn decode<S: Simd>(&self, simd: S, start: u32, docs: &mut DocBuffer) -> usize {
         let (mut len, mut base, mut mask) = (0, start & !63, u64::MAX << (start % 64));
         for word in self.words.get(start as usize / 64..).unwrap_or_default() {

@@ -31,7 +31,7 @@ pub(super) fn write(docs: &[u32], mut previous: u32, out: &mut Vec<u8>) -> u32 {
 }
 
 /// Writes `len` documents, and up to fifteen meaningless ones.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(super) fn decode<S: Simd>(
     simd: S,
     data: &[u8],

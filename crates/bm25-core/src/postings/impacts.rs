@@ -28,7 +28,7 @@ impl<'a> Impacts<'a> {
 
     /// For each document of a word whose first posting has this rank, the value of its class. The
     /// other lanes are 0.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn spread<S: Simd>(
         &self,
         simd: S,
@@ -55,7 +55,7 @@ impl<'a> Impacts<'a> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn widened<S: Simd>(simd: S, bytes: &[u8]) -> u16x32<S> {
     let (low, high) = u8x32::from_slice(simd, bytes).widen();
     low.combine(high)

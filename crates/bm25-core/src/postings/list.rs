@@ -172,7 +172,7 @@ impl<'a> List<'a> {
     }
 
     /// Decodes a block's documents, and returns how many there are.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn decode_docs<S: Simd>(
         &self,
         simd: S,
@@ -187,7 +187,7 @@ impl<'a> List<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn decode_gaps<S: Simd>(
         &self,
         simd: S,
@@ -201,7 +201,7 @@ impl<'a> List<'a> {
         len
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn decode_frequencies<S: Simd>(
         &self,
         simd: S,
@@ -214,7 +214,7 @@ impl<'a> List<'a> {
 
     /// Decodes a block, less any documents that a bitmap shows to have a bound code above `code`.
     /// Returns how many postings that leaves.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn decode_within<S: Simd>(
         &self,
         simd: S,
@@ -268,7 +268,7 @@ impl<'a> List<'a> {
     }
 
     /// The frequencies of some postings. Where many share a block, the whole block is decoded.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn frequencies<S: Simd>(
         &self,
         simd: S,
@@ -302,7 +302,7 @@ impl<'a> List<'a> {
     }
 
     /// The positions of one posting.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn positions<S: Simd>(&self, simd: S, rank: u32) -> Positions<'a> {
         let Block {
             data,

@@ -22,7 +22,7 @@ struct Summed {
 }
 
 impl PositionFinder {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn find<'a, S: Simd>(
         &mut self,
         simd: S,

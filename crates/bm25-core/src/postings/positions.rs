@@ -34,7 +34,7 @@ impl<'a> Positions<'a> {
     }
 
     /// Gives all of them, and then [`LANES`] of the largest number.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn decode<S: Simd>(self, simd: S, buffer: &mut Vec<u32>) -> &[u32] {
         let (skipped, unpacker) = (self.next % 8, Unpacker::new(simd, self.deltas, self.width));
         let end = skipped + self.left;

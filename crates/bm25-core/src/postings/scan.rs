@@ -29,7 +29,7 @@ impl BlockBuffers {
 impl List<'_> {
     /// Gives each block's documents, frequencies and position deltas. Stops with false at the first
     /// block that no writer would have made.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn read_all<S: Simd>(
         &self,
         simd: S,
@@ -84,7 +84,7 @@ impl List<'_> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn mark<S: Simd>(simd: S, list: &List<'_>, set: &mut Bitmap, docs: &mut DocBuffer) {
     if list.is_bitmap() {
         let words = set.words.iter_mut().zip(list.bitmap.words);
@@ -96,7 +96,7 @@ fn mark<S: Simd>(simd: S, list: &List<'_>, set: &mut Bitmap, docs: &mut DocBuffe
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn count_deleted<S: Simd>(simd: S, list: &List<'_>, deletions: &Deletions) -> u32 {
     let mut deleted = 0;
     if list.is_bitmap() {

@@ -95,7 +95,7 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn enter<S: Simd>(&mut self, simd: S, part: u32, matches: &Matches, may_repeat: bool) {
         let entries = matches
             .docs()

@@ -162,7 +162,7 @@ impl<'a> GroupScorer<'a> {
 }
 
 /// Scores candidates by the clauses from `first` on, and keeps the matches.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn refine<S: Simd>(
     simd: S,
     group: &mut GroupScorer<'_>,

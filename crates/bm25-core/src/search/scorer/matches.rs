@@ -68,12 +68,12 @@ impl Matches {
     }
 
     /// Drops the scores below a floor.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn retain_from<S: Simd>(&mut self, simd: S, floor: f64) {
         self.keep(simd, Picks::reaching(simd, &self.scores, self.len, floor));
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn keep<S: Simd>(&mut self, simd: S, picks: Picks) {
         if std::mem::replace(&mut self.len, picks.len()) == picks.len() {
             return;
@@ -86,7 +86,7 @@ impl Matches {
     }
 
     /// Adds to the scores and the tags of the documents that were found.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn add<S: Simd>(&mut self, simd: S, found: &Found, tag: u32) {
         for run in found.picks.runs() {
             run.add_scores(simd, &mut self.scores, &found.scores);

@@ -38,7 +38,7 @@ struct Word<'a> {
 }
 
 impl<'a> Word<'a> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn positions<S: Simd>(&mut self, simd: S, tag: usize) -> Positions<'a> {
         self.finder
             .find(simd, &self.cursor.list, self.ranks[tag % BLOCK])
@@ -91,7 +91,7 @@ impl<'a> PhraseScorer<'a> {
     }
 
     /// Keeps the documents that have the words from `first` on, and notes their ranks.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn intersect<S: Simd>(&mut self, simd: S, first: usize, matches: &mut Matches) {
         let mut ranks = [0; BLOCK];
         for word in &mut self.words[first..] {
@@ -107,7 +107,7 @@ impl<'a> PhraseScorer<'a> {
     }
 
     /// Scores documents that have every word, and keeps those that have the phrase.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn finish<S: Simd>(&mut self, simd: S, matches: &mut Matches, floor: f64) {
         if floor > 0.0 && matches.len > 0 {
             let mut least = [u32::MAX; BLOCK];
@@ -145,7 +145,7 @@ impl<'a> PhraseScorer<'a> {
     }
 
     /// Drops most documents whose words are not in place, by their positions modulo 64.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn retain_aligned<S: Simd>(&mut self, simd: S, matches: &mut Matches) {
         let is_sketched =
             |word: &Word<'_>| word.cursor.list.mean_frequency() < SKETCHED_POSITIONS / 4;
@@ -184,7 +184,7 @@ impl<'a> PhraseScorer<'a> {
     }
 
     /// Gives the next documents that have every word, when all of the lists are bitmaps.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn next_from_bitmaps<S: Simd>(&mut self, simd: S, code: u8, out: &mut Matches) -> bool {
         out.len = 0;
         // A word of the bitmap can add 64 documents.
@@ -219,7 +219,7 @@ impl<'a> PhraseScorer<'a> {
     }
 
     /// Gives the documents of the rarest word's next block that have every word.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn next_from_block<S: Simd>(
         &mut self,
         simd: S,
@@ -256,7 +256,7 @@ impl<'a> PhraseScorer<'a> {
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn frequency<S: Simd>(&mut self, simd: S, doc: u32, tag: usize) -> f64 {
         let words = &mut self.words;
         self.runs.find(
@@ -305,7 +305,7 @@ impl Scorer for PhraseScorer<'_> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn next<S: Simd>(simd: S, phrase: &mut PhraseScorer<'_>, floor: f64, out: &mut Matches) -> bool {
     let Some(code) = phrase.context.largest_code(phrase.curve, floor) else {
         return false;
@@ -325,7 +325,7 @@ fn next<S: Simd>(simd: S, phrase: &mut PhraseScorer<'_>, floor: f64, out: &mut M
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn probe<S: Simd>(
     simd: S,
     phrase: &mut PhraseScorer<'_>,

@@ -33,7 +33,7 @@ impl Runs {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn find<'a, S: Simd>(
         &mut self,
         simd: S,
@@ -56,7 +56,7 @@ impl Runs {
     }
 
     /// Takes the starts that the rarest word allows, and looks for each other word in its place.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn find_exact<'a, S: Simd>(
         &mut self,
         simd: S,

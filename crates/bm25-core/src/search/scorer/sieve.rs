@@ -120,7 +120,7 @@ impl Sieve {
         self.streams[clause].as_deref()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn fill<S: Simd>(
         &mut self,
         simd: S,
@@ -172,7 +172,7 @@ impl Sieve {
     }
 
     /// Finds the candidates of the strip that have not been given.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn sift<S: Simd>(&mut self, simd: S, clauses: &[BoxedScorer<'_>], rule: Rule) {
         let is_ranking = self.band.is_some() && self.strip.start == 0;
         let headroom = if is_ranking { 1.5 } else { 1.05 };
@@ -195,7 +195,7 @@ impl Sieve {
     }
 
     /// Keeps the words whose bounds reach the floor, and sums those of the clauses that have impacts.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn sift_words<S: Simd>(
         &mut self,
         simd: S,
@@ -260,7 +260,7 @@ impl Sieve {
     }
 
     /// Adds some clauses to the sums of their documents.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn add_units<S: Simd>(&mut self, simd: S, clauses: &[BoxedScorer<'_>], pass: Pass) {
         if pass != Pass::Impacts {
             self.sums.clear();
@@ -311,7 +311,7 @@ impl Sieve {
     }
 
     /// Clears the documents whose sums are below the least for their word, and drops empty words.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn keep_words<S: Simd>(&mut self, simd: S, least: impl Fn(usize) -> u8) {
         let mut kept = 0;
         for at in 0..self.masks.len() {
@@ -325,7 +325,7 @@ impl Sieve {
     }
 
     /// If the candidates are many, keeps only the best, and leaves the strip to be sifted again.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn take_band<S: Simd>(&mut self, simd: S, mut least: u8) {
         let count: u32 = self.masks.iter().map(|mask| mask.count_ones()).sum();
         let Some(band) = self.band.filter(|band| count / 3 > *band) else {
@@ -365,7 +365,7 @@ fn add_to(totals: &mut [u8], units: &[u8]) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn reaching<S: Simd>(simd: S, sums: &[u8; 64], least: u8) -> u64 {
     u8x64::load_array_ref(simd, sums)
         .simd_ge(least)

@@ -125,7 +125,7 @@ impl<'a> TermScorer<'a> {
 }
 
 /// Replaces the list's scores with exact ones, and keeps the matches that reach the floor.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn correct<S: Simd>(
     simd: S,
     correction: &mut Correction<'_>,
@@ -238,7 +238,7 @@ impl Scorer for TermScorer<'_> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn next<S: Simd>(
     simd: S,
     term: &mut TermScorer<'_>,
@@ -291,7 +291,7 @@ fn next<S: Simd>(
     false
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn probe<S: Simd>(simd: S, term: &mut TermScorer<'_>, docs: &[u32], out: &mut Found) {
     if !term.needs_scores() {
         out.picks = term.cursor.find(simd, docs);

@@ -108,7 +108,7 @@ impl Weighting {
     }
 
     /// The weighted frequency of one posting.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn frequency<S: Simd>(
         &self,
         simd: S,
