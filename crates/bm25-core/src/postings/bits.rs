@@ -156,6 +156,15 @@ impl<'a, S: Simd> Unpacker<'a, S> {
         u32x8::block_splat(bytes)
     }
 
+    /// The sum of the values of a run that come before one of them, and that value.
+    #[cfg_attr(optimised, inline(always))]
+    pub(super) fn sum_before(&self, index: usize) -> (u32, u32) {
+        let lanes = u32x16::from_fn(self.simd, |lane| lane as u32);
+        let is_before = lanes.simd_lt((index % LANES) as u32);
+        let before = is_before.select(self.sixteen(index / LANES * 2), u32x16::splat(self.simd, 0));
+        (before.reduce_sum(), get(self.data, self.width, index))
+    }
+
     /// Writes the first `count` values, each with `step` added, and up to fifteen more.
     #[cfg_attr(optimised, inline(always))]
     pub(super) fn unpack(&self, count: usize, step: u32, out: &mut [u32]) {
@@ -194,46 +203,6 @@ pub(super) fn store_sums<S: Simd>(
     *before += total;
 }
 
-/// The sum of the first `count` values, of at most 128.
-#[cfg_attr(optimised, inline(always))]
-pub(super) fn sum<S: Simd>(simd: S, data: &[u8], width: u32, count: usize) -> usize {
-    match width {
-        0 => 0,
-        1 => sum_narrow::<1>(data, count),
-        2 => sum_narrow::<2>(data, count),
-        3 => sum_narrow::<3>(data, count),
-        4 => sum_narrow::<4>(data, count),
-        _ => {
-            let unpacker = Unpacker::new(simd, data, width);
-            let lanes = u32x16::from_fn(simd, |lane| lane as u32);
-            let mut sums = u32x16::splat(simd, 0);
-            for first in (0..count).step_by(LANES) {
-                let is_counted = lanes.simd_lt((count - first) as u32);
-                sums = is_counted.select(sums + unpacker.sixteen(first / 8), sums);
-            }
-            sums.reduce_sum() as usize
-        }
-    }
-}
-
-/// Counts each bit of the values across as many of them as fill whole bytes of a word.
-#[inline(always)]
-fn sum_narrow<const WIDTH: usize>(data: &[u8], count: usize) -> usize {
-    let per_word = 8 / WIDTH * 8;
-    let low_bits = (0..per_word).fold(0u64, |bits, value| bits | 1 << (value * WIDTH));
-    let sum_of = |word: u64| {
-        (0..WIDTH)
-            .map(|bit| ((word >> bit & low_bits).count_ones() as usize) << bit)
-            .sum::<usize>()
-    };
-    let word = |index: usize| load(data, index * per_word * WIDTH / 8);
-    let mut total = sum_of(word(count / per_word) & ((1 << (count % per_word * WIDTH)) - 1));
-    for index in 0..count / per_word {
-        total += sum_of(word(index));
-    }
-    total
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -251,12 +220,16 @@ mod tests {
                 data.push(0xff);
 
                 assert!((0..count).all(|index| get(&data, width, index) == values[index]));
-                let total = values.iter().copied().fold(0, u32::wrapping_add);
+
                 on_every_level!(simd => {
                     let (unpacker, mut unpacked) = (Unpacker::new(simd, &data, width), [0; 128]);
                     unpacker.unpack(count, 0, &mut unpacked);
                     assert_eq!(unpacked[..count], values);
-                    assert_eq!(sum(simd, &data, width, count), total as usize);
+                    if let Some((last, earlier)) = values.split_last() {
+                        let before = &earlier[earlier.len() / LANES * LANES..];
+                        let sum = before.iter().copied().fold(0, u32::wrapping_add);
+                        assert_eq!(unpacker.sum_before(count - 1), (sum, *last));
+                    }
                 });
             }
         }

@@ -3,12 +3,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
 
-use super::{BLOCK, DocBuffer, List};
+use super::{BLOCK, DocBuffer, List, RUNS};
 use crate::picks::Picks;
 use crate::simd::LANES;
-
-/// A block is searched as this many runs: first for the run, then within it.
-const RUNS: usize = BLOCK / LANES;
 
 /// A list and its last decoded block. Documents may be asked for in any order, and ascending is
 /// fastest.
@@ -23,6 +20,7 @@ struct Decoded {
     /// The documents that this block answers for. Empty at first.
     start: u32,
     last: u32,
+    /// A block is searched first for the run, and then within it.
     run_ends: [u32; RUNS],
     docs: DocBuffer,
 }
@@ -115,7 +113,9 @@ impl Decoded {
         (self.start, self.last) = (list.block_start(self.block), list.last_doc(self.block));
         list.prefetch(self.block + 2);
         let len = list.decode_gaps(simd, self.block, &mut self.docs);
-        self.docs[len..BLOCK].fill(u32::MAX);
+        if len < BLOCK {
+            self.docs[len..BLOCK].fill(u32::MAX);
+        }
         for (run, end) in self.run_ends.iter_mut().enumerate() {
             *end = self.docs[run * LANES + LANES - 1];
         }

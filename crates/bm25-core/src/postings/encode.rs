@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::bound::Reference;
 use super::dense::{self, Layout};
-use super::{BLOCK, Widths, bits, gaps};
+use super::{BLOCK, Widths, bits, gaps, position_block};
 use crate::fields::MajorField;
 use crate::simd::dispatch;
 use crate::{Error, Result, varint};
@@ -125,7 +125,7 @@ impl<'a> Encoder<'a> {
         self.frequencies.clear();
         self.position_blocks.clear();
         let largest = encoded.position_bytes.max(encoded.doc_bytes);
-        Error::check_size("one term's size in one segment", largest, u32::MAX as usize)?;
+        Error::check_size("one term's size in one segment", largest, i32::MAX as usize)?;
         Ok(encoded)
     }
 
@@ -186,12 +186,12 @@ fn write_position_blocks(encoder: &mut Encoder<'_>, end_block: usize, out: &mut 
             .deltas
             .get(written..written + count)
             .unwrap_or_default();
-        let width = bits::width_of(deltas).max(1);
-        bits::pack(deltas, width, out);
+        let start = out.len();
+        let width = position_block::write(frequencies, deltas, out);
         encoder
             .position_blocks
             .push((encoder.position_bytes, width));
-        encoder.position_bytes += bits::packed_bytes(deltas.len(), width);
+        encoder.position_bytes += out.len() - start;
         written += deltas.len();
         let (Some(major), mut rest) = (encoder.major, deltas) else {
             continue;

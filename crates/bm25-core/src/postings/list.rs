@@ -4,9 +4,9 @@ use fearless_simd::Simd;
 
 use super::bits::{self, Unpacker};
 use super::positions::Positions;
-use super::{BLOCK, CLASSES, Dense, Postings, SKIP_BYTES, Widths, gaps};
+use super::{BLOCK, CLASSES, Dense, Postings, SKIP_BYTES, Widths, gaps, position_block};
 use crate::bitmap::spill_word;
-use crate::simd::prefetch_lines;
+use crate::simd::{LANES, prefetch_lines};
 
 /// A block of document numbers, with room for the rest of a bitmap word to spill into.
 pub(crate) type DocBuffer = [u32; BLOCK + 64];
@@ -28,7 +28,7 @@ pub(crate) struct List<'a> {
 }
 
 pub(super) struct Block<'a> {
-    pub(super) data: &'a [u8],
+    data: &'a [u8],
     pub(super) position_offset: usize,
     pub(super) widths: Widths,
 }
@@ -309,10 +309,16 @@ impl<'a> List<'a> {
             position_offset,
             widths,
         } = self.block(rank as usize / BLOCK);
-        let index = rank as usize % BLOCK;
-        let first = index.wrapping_add(bits::sum(simd, data, widths.frequency(), index));
-        let tf = bits::get(data, widths.frequency(), index) as usize + 1;
-        let deltas = self.positions.get(position_offset..).unwrap_or_default();
-        Positions::new(deltas, widths.position(), first, tf)
+        let (index, len) = (rank as usize % BLOCK, self.block_len(rank as usize / BLOCK));
+        let (before, own) = Unpacker::new(simd, data, widths.frequency()).sum_before(index);
+        let block = self.positions.get(position_offset..).unwrap_or_default();
+        let (offset, width) = position_block::run(block, len, widths.position(), index / LANES);
+        let deltas = block.get(offset..).unwrap_or_default();
+        Positions::new(
+            deltas,
+            width,
+            index % LANES + before as usize,
+            own as usize + 1,
+        )
     }
 }

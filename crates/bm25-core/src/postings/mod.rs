@@ -11,24 +11,27 @@ mod encode;
 mod gaps;
 mod impacts;
 mod list;
-mod position_finder;
+mod position_block;
 mod positions;
 mod scan;
 
 use std::borrow::Cow;
 
+use crate::simd::LANES;
 pub(crate) use cursor::Cursor;
 pub(crate) use dense::{Dense, Word};
 pub(crate) use encode::Encoder;
 pub(crate) use impacts::CLASSES;
 pub(crate) use list::{DocBuffer, List};
-pub(crate) use position_finder::PositionFinder;
+
 pub(crate) use positions::{Positions, SKETCHED_POSITIONS};
 pub(crate) use scan::BlockBuffers;
 
 /// Postings in a block. Scorers work on as many documents at once.
 pub(crate) const BLOCK: usize = 128;
 
+/// A block is this many runs, each of one vector.
+const RUNS: usize = BLOCK / LANES;
 /// The size of a block's entry in the skip table: two offsets and the widths.
 const SKIP_BYTES: usize = 10;
 
@@ -55,7 +58,7 @@ impl Postings<'_> {
     }
 }
 
-/// The bits that each of a block's first gaps, frequencies and position deltas takes: five bits each.
+/// The widths that a block's gaps, frequencies and positions keep outside themselves: five bits each.
 #[derive(Clone, Copy, Default)]
 struct Widths(u16);
 
@@ -74,9 +77,8 @@ impl Widths {
         u32::from(self.0) >> 5 & 31
     }
 
-    /// Never 0, so that a list's size bounds how many positions it can claim.
     #[inline(always)]
     fn position(self) -> u32 {
-        (u32::from(self.0) >> 10 & 31).max(1)
+        u32::from(self.0) >> 10 & 31
     }
 }

@@ -2,9 +2,9 @@
 
 use fearless_simd::Simd;
 
-use super::BLOCK;
 use super::bits::Unpacker;
 use super::list::{Block, DocBuffer, List};
+use super::{BLOCK, position_block};
 use crate::bitmap::Bitmap;
 use crate::deletions::Deletions;
 use crate::simd::{LANES, dispatch};
@@ -42,13 +42,12 @@ impl List<'_> {
             let len = self.decode_docs(simd, block, &mut buffers.docs);
             self.decode_frequencies(simd, block, &mut buffers.frequencies);
             let (docs, frequencies) = (&buffers.docs[..len], &buffers.frequencies[..len]);
-            let count = frequencies.iter().map(|tf| u64::from(*tf)).sum::<u64>();
             let Block {
                 position_offset,
                 widths,
                 ..
             } = self.block(block);
-            let end_offset = next_offset + (count * u64::from(widths.position())).div_ceil(8);
+
             let (Some(&first), Some(&last)) = (docs.first(), docs.last()) else {
                 return false;
             };
@@ -58,16 +57,28 @@ impl List<'_> {
                     .iter()
                     .zip(&docs[1..])
                     .fold(last < documents, |all, (a, b)| all & (a < b))
-                && position_offset as u64 == next_offset
-                && end_offset <= self.positions.len() as u64;
+                && position_offset == next_offset;
             if !is_sound {
                 return false;
             }
-            (next_doc, next_offset) = (last + 1, end_offset);
-            let (count, deltas) = (count as usize, &mut buffers.deltas);
-            deltas.resize(deltas.len().max(count + LANES), 0);
-            Unpacker::new(simd, &self.positions[position_offset..], widths.position())
-                .unpack(count, 0, deltas);
+            let (block, deltas) = (&self.positions[position_offset..], &mut buffers.deltas);
+            let (mut count, mut end) = (0, 0);
+            for (run, frequencies) in frequencies.chunks(LANES).enumerate() {
+                let own = frequencies.iter().map(|tf| u64::from(*tf)).sum::<u64>();
+                let (offset, width) = position_block::run(block, len, widths.position(), run);
+                let own_end = offset as u64 + (own * u64::from(width)).div_ceil(8);
+                if offset < end || own_end > block.len() as u64 {
+                    return false;
+                }
+                deltas.resize(deltas.len().max(count + own as usize + LANES), 0);
+                Unpacker::new(simd, &block[offset..], width).unpack(
+                    own as usize,
+                    0,
+                    &mut deltas[count..],
+                );
+                (count, end) = (count + own as usize, own_end as usize);
+            }
+            (next_doc, next_offset) = (last + 1, position_offset + end);
             visit(docs, frequencies, &deltas[..count]);
         }
         self.len() > 0

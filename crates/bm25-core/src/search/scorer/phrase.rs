@@ -10,7 +10,7 @@ use super::runs::Runs;
 use super::{Found, Matches, Scorer, Weighting};
 use crate::bitmap::spill_word;
 use crate::picks::Picks;
-use crate::postings::{BLOCK, Cursor, List, PositionFinder, Positions, SKETCHED_POSITIONS};
+use crate::postings::{BLOCK, Cursor, List, Positions, SKETCHED_POSITIONS};
 use crate::simd::dispatch;
 
 pub(crate) struct PhraseScorer<'a> {
@@ -32,16 +32,15 @@ struct Word<'a> {
     /// Where it first comes in the phrase.
     offset: u32,
     cursor: Cursor<'a>,
-    finder: PositionFinder,
+
     /// By the tag of the document.
     ranks: [u32; BLOCK],
 }
 
 impl<'a> Word<'a> {
     #[cfg_attr(optimised, inline(always))]
-    fn positions<S: Simd>(&mut self, simd: S, tag: usize) -> Positions<'a> {
-        self.finder
-            .find(simd, &self.cursor.list, self.ranks[tag % BLOCK])
+    fn positions<S: Simd>(&self, simd: S, tag: usize) -> Positions<'a> {
+        self.cursor.list.positions(simd, self.ranks[tag % BLOCK])
     }
 }
 
@@ -62,7 +61,7 @@ impl<'a> PhraseScorer<'a> {
                 leaf,
                 offset: 0,
                 cursor: Cursor::new(list),
-                finder: PositionFinder::default(),
+
                 ranks: [0; _],
             })
             .collect();
@@ -155,10 +154,16 @@ impl<'a> PhraseScorer<'a> {
             .take_while(|word| is_sketched(word))
             .count();
         if self.slop >= 16 || matches.len < 4 || sketched < 2 {
+            // Finding positions starts to fetch them, so that those of all candidates arrive together.
+            for word in self.words.iter().take(2).filter(|_| matches.len > 1) {
+                for tag in &matches.tags[..matches.len] {
+                    word.positions(simd, *tag as usize);
+                }
+            }
             return;
         }
         let mut starts = [u64::MAX; BLOCK];
-        for (index, word) in self.words[..sketched].iter_mut().enumerate() {
+        for (index, word) in self.words[..sketched].iter().enumerate() {
             // Finding them all first lets their bytes arrive together.
             self.positions.clear();
             for tag in &matches.tags[..matches.len] {
@@ -258,7 +263,7 @@ impl<'a> PhraseScorer<'a> {
 
     #[cfg_attr(optimised, inline(always))]
     fn frequency<S: Simd>(&mut self, simd: S, doc: u32, tag: usize) -> f64 {
-        let words = &mut self.words;
+        let words = &self.words;
         self.runs.find(
             simd,
             #[inline(always)]
