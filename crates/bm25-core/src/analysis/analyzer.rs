@@ -1,5 +1,6 @@
 //! The choice of analysis, and the forms in which the rest of the crate asks for it.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -109,12 +110,19 @@ impl Analyzer {
     }
 
     /// The terms that plain text searches for, with repeats.
-    pub(crate) fn query_terms(&self, text: &str) -> Vec<String> {
+    pub(crate) fn query_terms<T>(&self, text: &str, mut make: impl FnMut(String) -> T) -> Vec<T> {
+        if self.language().is_none() {
+            let mut made = Vec::new();
+            self.analyze(text, true, &mut |token: Token<'_>| {
+                made.push(make(token.to_term()))
+            });
+            return made;
+        }
         let mut words = self.words(text);
         if words.iter().any(|word| !word.stop) {
             words.retain(|word| !word.stop);
         }
-        words.into_iter().map(|word| word.term).collect()
+        words.into_iter().map(|word| make(word.term)).collect()
     }
 
     /// Appends the terms of `text` to `out`.
@@ -166,7 +174,10 @@ impl Analyzer {
                 false => splitter.mixed(run, sink),
             });
         }
-        let lower = text.to_ascii_lowercase();
+        let lower = match text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            true => Cow::Owned(text.to_ascii_lowercase()),
+            false => Cow::Borrowed(text),
+        };
         for_each_run(text, |run, ascii| match ascii {
             true => sink.accept(Token::ascii(&lower, run)),
             false => splitter.mixed(run, sink),

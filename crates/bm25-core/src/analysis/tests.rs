@@ -127,15 +127,15 @@ fn the_cache_keeps_languages_and_stemming_apart() {
 fn plain_text_drops_stop_words_unless_it_has_no_others() {
     let english = Analyzer::from(Language::English);
     assert_eq!(
-        english.query_terms("What's a T cell's thé?"),
+        english.query_terms("What's a T cell's thé?", |term| term),
         ["t", "cell", "the"]
     );
     assert_eq!(
-        english.query_terms("to be or not"),
+        english.query_terms("to be or not", |term| term),
         ["to", "be", "or", "not"]
     );
     assert_eq!(
-        Analyzer::default().query_terms("the fox the"),
+        Analyzer::default().query_terms("the fox the", |term| term),
         ["the", "fox", "the"]
     );
 }

@@ -76,6 +76,11 @@ pub(super) struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
+    pub(super) fn to_term(&self) -> String {
+        // Analysis gives only UTF-8.
+        str::from_utf8(self.term).unwrap_or_default().into()
+    }
+
     /// The ASCII word at `range` of a lower-case text.
     #[inline]
     pub(super) fn ascii(lower: &'a str, range: Range<usize>) -> Self {
@@ -109,7 +114,7 @@ impl Sink for Vec<Word> {
     fn accept(&mut self, token: Token<'_>) {
         let step = u32::from(!token.stacked);
         self.push(Word {
-            term: String::from_utf8_lossy(token.term).into_owned(),
+            term: token.to_term(),
             range: token.range,
             position: self.last().map_or(0, |last| last.position + step),
             stacked: token.stacked,

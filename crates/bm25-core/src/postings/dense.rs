@@ -89,7 +89,7 @@ impl<'a> Dense<'a> {
 
     /// The rank of a document that the bitmap holds.
     #[inline(always)]
-    pub(super) fn rank(&self, doc: u32) -> u32 {
+    pub(crate) fn rank(&self, doc: u32) -> u32 {
         let index = doc as usize / 64;
         let in_word = (word(self.words, index) & ((1 << (doc % 64)) - 1)).count_ones();
         self.word_rank(index).wrapping_add(in_word)

@@ -85,7 +85,12 @@ impl Lowering<'_> {
     fn node(&mut self, query: &Query, scope: &Scope) -> Result<Option<Node>> {
         let mut group = Group::default();
         match query {
-            Query::Any(text) => group.optional = self.words(text, scope),
+            Query::Any(text) => {
+                group.optional = self.words(text, scope);
+                if group.optional.len() == 1 {
+                    return Ok(group.optional.pop());
+                }
+            }
             Query::All(text) => group.required = self.words(text, scope),
             Query::AtLeast { count, text } => {
                 (group.optional, group.at_least) = (self.words(text, scope), *count);
@@ -95,7 +100,7 @@ impl Lowering<'_> {
             Query::Prefix(text) => group.optional = self.prefix(text, scope)?,
             Query::Fuzzy { text, distance } => {
                 Error::require(*distance <= 2, "a fuzzy distance", "0, 1 or 2")?;
-                for term in self.analyzer.query_terms(text) {
+                for term in self.analyzer.query_terms(text, |term| term) {
                     self.charge_expansion(&term)?;
                     group
                         .optional
@@ -109,10 +114,11 @@ impl Lowering<'_> {
                 at_least,
             } => {
                 let mut nodes = |parts: &[Query]| -> Result<Vec<Node>> {
-                    parts
-                        .iter()
-                        .filter_map(|part| self.node(part, scope).transpose())
-                        .collect()
+                    let mut nodes = Vec::with_capacity(parts.len());
+                    for part in parts {
+                        nodes.extend(self.node(part, scope)?);
+                    }
+                    Ok(nodes)
                 };
                 group = Group {
                     required: nodes(required)?,
@@ -185,10 +191,7 @@ impl Lowering<'_> {
 
     fn words(&mut self, text: &str, scope: &Scope) -> Vec<Node> {
         self.analyzer
-            .query_terms(text)
-            .into_iter()
-            .map(|term| self.word(term, scope))
-            .collect()
+            .query_terms(text, |term| self.word(term, scope))
     }
 
     fn phrase(&mut self, text: &str, slop: u32, scope: &Scope) -> Option<Node> {

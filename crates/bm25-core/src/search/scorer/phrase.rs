@@ -13,6 +13,9 @@ use crate::picks::Picks;
 use crate::postings::{BLOCK, Cursor, List, Positions, SKETCHED_POSITIONS};
 use crate::simd::dispatch;
 
+/// The positions of this many of the rarest words are needed for every candidate.
+const FETCHED_WORDS: usize = 2;
+
 pub(crate) struct PhraseScorer<'a> {
     context: &'a Context<'a>,
     /// The distinct words, rarest first.
@@ -23,7 +26,7 @@ pub(crate) struct PhraseScorer<'a> {
     /// The rarest word's next block or, if its list is a bitmap, next word.
     progress: usize,
     runs: Runs,
-    /// Those of one word in each candidate.
+    /// Finding positions starts to fetch them, so those of all candidates are found before any is read.
     positions: Vec<Positions<'a>>,
 }
 
@@ -31,6 +34,8 @@ struct Word<'a> {
     leaf: usize,
     /// Where it first comes in the phrase.
     offset: u32,
+    /// How often it comes.
+    repeats: u32,
     cursor: Cursor<'a>,
 
     /// By the tag of the document.
@@ -60,6 +65,7 @@ impl<'a> PhraseScorer<'a> {
             .map(|&(leaf, list)| Word {
                 leaf,
                 offset: 0,
+                repeats: 0,
                 cursor: Cursor::new(list),
 
                 ranks: [0; _],
@@ -71,6 +77,7 @@ impl<'a> PhraseScorer<'a> {
         let sequence: Vec<usize> = phrase.iter().map(index_of).collect();
         for (offset, word) in sequence.iter().enumerate().rev() {
             words[*word].offset = offset as u32;
+            words[*word].repeats += 1;
         }
         let curve = Curve {
             base: 0.0,
@@ -108,6 +115,15 @@ impl<'a> PhraseScorer<'a> {
     /// Scores documents that have every word, and keeps those that have the phrase.
     #[cfg_attr(optimised, inline(always))]
     fn finish<S: Simd>(&mut self, simd: S, matches: &mut Matches, floor: f64) {
+        for word in self.words.iter().filter(|word| word.repeats > 1) {
+            let tf = |tag: u32| word.cursor.list.frequency(word.ranks[tag as usize % BLOCK]);
+            matches.keep(
+                simd,
+                Picks::of(&matches.tags[..matches.len], |_, tag| {
+                    tf(tag) >= word.repeats
+                }),
+            );
+        }
         if floor > 0.0 && matches.len > 0 {
             let mut least = [u32::MAX; BLOCK];
             for word in &self.words {
@@ -128,9 +144,15 @@ impl<'a> PhraseScorer<'a> {
             matches.retain_from(simd, floor);
         }
         self.retain_aligned(simd, matches);
+        self.positions.clear();
+        for tag in &matches.tags[..matches.len] {
+            for word in self.words.iter().take(FETCHED_WORDS) {
+                self.positions.push(word.positions(simd, *tag as usize));
+            }
+        }
         for index in 0..matches.len {
             let doc = matches.docs[index];
-            let tf = self.frequency(simd, doc, matches.tags[index] as usize % BLOCK);
+            let tf = self.frequency(simd, matches, index);
             matches.scores[index] = match (tf > 0.0, self.context.purpose) {
                 (false, _) => -1.0,
                 (true, Purpose::Count) => 0.0,
@@ -154,17 +176,10 @@ impl<'a> PhraseScorer<'a> {
             .take_while(|word| is_sketched(word))
             .count();
         if self.slop >= 16 || matches.len < 4 || sketched < 2 {
-            // Finding positions starts to fetch them, so that those of all candidates arrive together.
-            for word in self.words.iter().take(2).filter(|_| matches.len > 1) {
-                for tag in &matches.tags[..matches.len] {
-                    word.positions(simd, *tag as usize);
-                }
-            }
             return;
         }
         let mut starts = [u64::MAX; BLOCK];
         for (index, word) in self.words[..sketched].iter().enumerate() {
-            // Finding them all first lets their bytes arrive together.
             self.positions.clear();
             for tag in &matches.tags[..matches.len] {
                 self.positions.push(word.positions(simd, *tag as usize));
@@ -217,10 +232,14 @@ impl<'a> PhraseScorer<'a> {
             }
             self.progress += 1;
         }
-        let has_any = out.len > 0;
+
         out.number_tags();
-        self.intersect(simd, 0, out);
-        has_any
+        for word in &mut self.words {
+            for (rank, doc) in word.ranks.iter_mut().zip(out.docs()) {
+                *rank = word.cursor.list.bitmap.rank(*doc);
+            }
+        }
+        out.len > 0
     }
 
     /// Gives the documents of the rarest word's next block that have every word.
@@ -262,12 +281,17 @@ impl<'a> PhraseScorer<'a> {
     }
 
     #[cfg_attr(optimised, inline(always))]
-    fn frequency<S: Simd>(&mut self, simd: S, doc: u32, tag: usize) -> f64 {
-        let words = &self.words;
+    fn frequency<S: Simd>(&mut self, simd: S, matches: &Matches, index: usize) -> f64 {
+        let (doc, tag) = (matches.docs[index], matches.tags[index] as usize % BLOCK);
+        let (words, fetched) = (&self.words, self.words.len().min(FETCHED_WORDS));
+        let fetched = &self.positions[index * fetched..][..fetched];
         self.runs.find(
             simd,
             #[inline(always)]
-            |word| words[word].positions(simd, tag),
+            |word| match fetched.get(word) {
+                Some(positions) => *positions,
+                None => words[word].positions(simd, tag),
+            },
         );
         let runs = &self.runs.found;
         if runs.is_empty() {
