@@ -102,3 +102,24 @@ pub(crate) fn spill_word<S: Simd>(simd: S, mut word: u64, base: u32, out: &mut [
     }
     count
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::on_every_level;
+
+    #[test]
+    fn every_instruction_set_spills_the_set_bits() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let sparse = (0..200)
+            .map(|round| (0..round % 5).fold(random.u64(..), |word, _| word & random.u64(..)));
+        for word in sparse.chain([0, 1, 1 << 63, u64::MAX]) {
+            let expected: Vec<u32> = ones(&[word]).map(|bit| 640 + bit).collect();
+            on_every_level!(simd => {
+                let mut docs = [0; 64];
+                let len = spill_word(simd, word, 640, &mut docs);
+                assert_eq!(docs[..len], expected);
+            });
+        }
+    }
+}

@@ -52,7 +52,7 @@ pub(crate) fn code_at_most(penalty: f32) -> u8 {
 #[inline(always)]
 fn unbounded_code(penalty: f32) -> u32 {
     // This never exceeds the quotient by `STEP_BITS`, and is quicker.
-    (penalty.to_bits().saturating_sub(FIRST_BITS) >> 4) * 3 >> 16
+    ((penalty.to_bits().saturating_sub(FIRST_BITS) >> 4) * 3) >> 16
 }
 
 #[inline(always)]
@@ -60,5 +60,26 @@ pub(crate) fn penalty(code: u8) -> f32 {
     match code {
         0 => 0.0,
         _ => f32::from_bits(FIRST_BITS + u32::from(code) * STEP_BITS),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_code_is_just_below_its_penalty() {
+        let reference = Reference::new(1, 1000);
+        for (length, tf) in (1..3000)
+            .step_by(7)
+            .flat_map(|length| [1, 2, 9, 100].map(|tf| (length, tf)))
+        {
+            let exact = (0.3 + 0.0009 * f64::from(length)) / f64::from(tf);
+            let stored = f64::from(penalty(reference.code(length, tf) as u8));
+            assert!(
+                0.95 * exact < stored && stored <= exact,
+                "{length} {tf}: {stored}"
+            );
+        }
     }
 }

@@ -76,3 +76,65 @@ fn the_lists_of_minor_fields_lose_no_hit() {
         check(&history, &request("red fox", &[("title", 3.0)]));
     }
 }
+
+/// Words by Zipf's law, so that lists of every layout meet. The vocabulary and the lengths shift
+/// from one stretch of documents to the next, so a floor that suited one strip misleads in another.
+fn drifting(documents: u64, longest: usize) -> (History, impl FnMut(usize) -> String) {
+    let mut random = fastrand::Rng::with_seed(documents);
+    let mut words = move |count: usize, shift: u64| {
+        let word = |_| {
+            format!(
+                "w{}",
+                300f64.powf(random.f64()) as u64 + shift * u64::from(random.bool())
+            )
+        };
+        (0..count).map(word).collect::<Vec<_>>().join(" ")
+    };
+    let mut add = |id: u64| {
+        let stretch = id * 5 / documents;
+        let length = 1 + (id * 7919) as usize % longest / (1 + stretch as usize % 3);
+        Change::Add((documents - id).into(), words(length, stretch).into())
+    };
+    let mut history = History::of(&[]);
+    history.write(&(0..documents).map(&mut add).collect::<Vec<_>>());
+    history.compact();
+    history.write(&(0..documents).step_by(11).map(&mut add).collect::<Vec<_>>());
+    (history, move |count| words(count, 0))
+}
+
+fn check_drawn_queries(documents: u64, longest: usize) {
+    let (history, mut words) = drifting(documents, longest);
+    let index = history.snapshot();
+    for round in 0..40 {
+        let query = match round % 5 {
+            0 => Query::any(words(2)),
+            1 => Query::all(words(2)),
+            2 => Query::all(words(3)),
+            3 => Query::any(words(9)),
+            _ => Query::phrase(words(2 + round % 2)),
+        };
+        let mut request = Request::from(query);
+        if round % 3 == 0 {
+            (request.k1, request.b) = ([0.3, 2.5][round % 2], [0.2, 1.0, 0.0, 0.9][round % 4]);
+        }
+        let all = index.search(request.search(), usize::MAX).unwrap();
+        history.model.assert_hits(&request, 0, usize::MAX, &all);
+        for k in [1, 10, 17, 64, 65, 500] {
+            let top = index.search(request.search(), k).unwrap();
+            assert!(
+                bits(&top) == bits(&all[..k.min(all.len())]),
+                "top {k} of {request:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn several_strips_of_short_documents_lose_no_hit() {
+    check_drawn_queries(36_000, 14);
+}
+
+#[test]
+fn long_documents_whose_scores_saturate_lose_no_hit() {
+    check_drawn_queries(500, 2500);
+}

@@ -19,7 +19,7 @@ const TEXTS: [&str; 6] = [
     "Быстрая лиса, 빠른 여우, すばやい狐",
     "node-07 doesn't generously respond",
 ];
-const QUERIES: [&str; 12] = [
+const QUERIES: [&str; 16] = [
     "fox run",
     "cafe strasse",
     "北京",
@@ -32,6 +32,10 @@ const QUERIES: [&str; 12] = [
     "title:report -fox",
     "jump*",
     "node 07",
+    "rare",
+    "common w17",
+    "+rare +common +filler",
+    "\"filler rare\"",
 ];
 
 fn document(id: u64) -> Document {
@@ -48,6 +52,24 @@ fn document(id: u64) -> Document {
         .attribute("tags", ["all", ["even", "odd"][id as usize % 2]])
         .attribute("draft", id.is_multiple_of(5))
         .stored("source", format!("row {id}"))
+}
+
+/// Enough documents and terms for each layout of a list, and for the guide to the terms.
+fn filler() -> Batch {
+    let mut batch = Batch::new();
+    for id in 1000..5000u64 {
+        let sometimes = |word: &'static str, period: u64| {
+            word.repeat((id % period == 0) as usize * (1 + id as usize % 7))
+        };
+        let text = format!(
+            "filler {}{}w{}",
+            sometimes("rare ", 30),
+            sometimes("common ", 12),
+            id % 300
+        );
+        batch.add(id, text);
+    }
+    batch
 }
 
 fn repeatable_batch() -> Batch {
@@ -75,6 +97,7 @@ fn write_index(path: &Path) {
             )
             .unwrap();
     }
+    index.write(&filler()).unwrap();
     index.checkpoint().unwrap();
     index
         .write(

@@ -11,6 +11,7 @@ mod runs;
 mod sieve;
 mod stream;
 mod summed;
+mod tally;
 mod term;
 mod units;
 mod weighting;

@@ -2,26 +2,31 @@
 //!
 //! For a strip of documents, each clause gives a bitmap, and for each word of it a bound in one byte.
 //! A long list has both stored. The bounds are summed for whole words first, and then, in the words
-//! that pass, for each document over the clauses that it is in.
+//! that pass, for each document over the clauses that it is in. A very common term has a bound for
+//! each document too.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x64, u8x64};
 
 use super::stream::Stream;
+use super::tally::{STRIP_WORDS, Tally};
 use super::units::Scale;
-use super::{BoxedScorer, Matches};
+use super::{BitmapTerm, BoxedScorer, Matches};
 use crate::bitmap::spill_word;
 use crate::postings::{BLOCK, CLASSES, Word};
 use crate::simd::dispatch;
 
 /// In ascending order, strips start short, so that the floor has risen by the time that they are long.
 const FIRST_STRIP_WORDS: usize = 8;
-const STRIP_WORDS: usize = 256;
+
 /// Bounds the memory of a query with very many clauses.
 const WORDS_OF_ALL_CLAUSES: usize = 1 << 16;
 /// In any order, a strip with many candidates gives about this many of its best first, and is then
 /// sifted again with the floor that they set. Each such band is larger than the last.
 const FIRST_BAND: u32 = 40;
+/// How far above the floor sums can be told apart. A band needs that, and is likeliest in the first
+/// strip. Later, finer units are worth more.
+const FIRST_HEADROOM: f64 = 1.5;
+const HEADROOM: f64 = 1.05;
 
 /// What a document must do to be a candidate.
 #[derive(Clone, Copy)]
@@ -50,22 +55,7 @@ pub(super) struct Sieve {
     banded: Option<Box<[u64; STRIP_WORDS]>>,
     /// For each clause: the bound of each word of the strip, and then those of its classes.
     units: Vec<u8>,
-    /// The words that have candidates, as indexes into the strip, with their bits and sums.
-    words: Vec<u8>,
-    masks: Vec<u64>,
-    sums: Vec<[u8; 64]>,
-    given: usize,
-}
-
-/// What one run over the clauses adds up.
-#[derive(Clone, Copy, PartialEq)]
-enum Pass {
-    /// One for each clause.
-    Counting,
-    /// The clauses that have no impacts,
-    WordBounds,
-    /// and then the others.
-    Impacts,
+    tally: Tally,
 }
 
 impl Sieve {
@@ -97,10 +87,7 @@ impl Sieve {
             band: is_any_order.then_some(FIRST_BAND),
             banded: None,
             units: vec![0; (stride + CLASSES) * clauses.len()],
-            words: Vec::with_capacity(stride),
-            masks: Vec::with_capacity(stride),
-            sums: Vec::new(),
-            given: 0,
+            tally: Tally::default(),
         }
     }
 
@@ -130,13 +117,9 @@ impl Sieve {
     ) -> bool {
         out.len = 0;
         loop {
-            while let Some(&mask) = self.masks.get(self.given) {
-                if out.len + mask.count_ones() as usize > BLOCK {
-                    break;
-                }
-                let word = self.strip.start + usize::from(self.words[self.given]);
-                out.len += spill_word(simd, mask, word as u32 * 64, &mut out.docs[out.len..]);
-                self.given += 1;
+            while let Some((index, mask)) = self.tally.take(BLOCK - out.len) {
+                let first = (self.strip.start + index) as u32 * 64;
+                out.len += spill_word(simd, mask, first, &mut out.docs[out.len..]);
             }
             if out.len > 0 || self.banded.is_none() && !self.advance(clauses, rule.floor) {
                 out.clear_scores();
@@ -174,24 +157,65 @@ impl Sieve {
     /// Finds the candidates of the strip that have not been given.
     #[cfg_attr(optimised, inline(always))]
     fn sift<S: Simd>(&mut self, simd: S, clauses: &[BoxedScorer<'_>], rule: Rule) {
-        let is_ranking = self.band.is_some() && self.strip.start == 0;
-        let headroom = if is_ranking { 1.5 } else { 1.05 };
+        let is_first = self.band.is_some() && self.strip.start == 0;
+        let headroom = if is_first { FIRST_HEADROOM } else { HEADROOM };
         let scale = Scale::new(rule.floor, self.bound, &self.others_bounds, headroom);
         let mut impact_totals = [0; STRIP_WORDS];
         self.sift_words(simd, clauses, rule, scale, &mut impact_totals);
+
+        let (first, tally) = (self.strip.start, &mut self.tally);
+        let rows = || {
+            clauses
+                .iter()
+                .zip(&self.streams)
+                .zip(self.units.chunks(self.stride + CLASSES))
+        };
         if rule.needed > rule.required.max(1) {
-            self.add_units(simd, clauses, Pass::Counting);
-            self.keep_words(simd, |_| rule.needed.min(255) as u8);
+            for ((clause, stream), _) in rows() {
+                tally.add_words(simd, strip(stream, clause, first), &[1; STRIP_WORDS]);
+            }
+            tally.keep(simd, |_| rule.needed.min(255) as u8);
+            tally.clear_sums();
         }
         // Impacts cost the most to read, so they wait until the other clauses have had their say.
-        self.add_units(simd, clauses, Pass::WordBounds);
-        self.keep_words(simd, |index| {
+        for ((clause, stream), units) in rows() {
+            if clause
+                .as_bitmap()
+                .is_none_or(|term| term.bitmap.impacts.is_none())
+            {
+                tally.add_words(simd, strip(stream, clause, first), units);
+            }
+        }
+        tally.keep(simd, |index| {
             scale.least.saturating_sub(impact_totals[index])
         });
-        self.add_units(simd, clauses, Pass::Impacts);
-        self.keep_words(simd, |_| scale.least);
-        self.take_band(simd, scale.least);
-        self.given = 0;
+        for ((clause, _), units) in rows() {
+            if let Some(BitmapTerm { bitmap, .. }) = clause.as_bitmap()
+                && let (Some(impacts), Some(class_units)) = (bitmap.impacts, units.last_chunk())
+            {
+                tally.add_documents(
+                    simd,
+                    #[inline(always)]
+                    |index| {
+                        let word = u64::from_le_bytes(bitmap.words[first + index]);
+                        let rank = bitmap.word_rank(first + index);
+                        impacts
+                            .spread(simd, word, rank, class_units)
+                            .min(units[index])
+                    },
+                );
+            }
+        }
+        tally.keep(simd, |_| scale.least);
+
+        match &mut self.band {
+            Some(band) if tally.len() / 3 > *band => {
+                let given = self.banded.get_or_insert_with(|| Box::new([0; _]));
+                tally.keep_best(simd, scale.least, *band, given);
+                *band *= 2;
+            }
+            _ => self.banded = None,
+        }
     }
 
     /// Keeps the words whose bounds reach the floor, and sums those of the clauses that have impacts.
@@ -241,120 +265,7 @@ impl Sieve {
                 }
             }
         }
-        self.words.resize(len, 0);
-        self.masks.resize(len, 0);
-        let mut kept = 0;
-        for (run, totals) in totals.as_chunks::<64>().0.iter().enumerate() {
-            let mut passing = u8x64::load_array_ref(simd, totals)
-                .simd_ge(scale.least)
-                .to_bitmask();
-            while passing != 0 {
-                let index = run * 64 + passing.trailing_zeros() as usize;
-                (self.words[kept], self.masks[kept]) = (index as u8, alive[index]);
-                kept += usize::from(alive[index] != 0);
-                passing &= passing - 1;
-            }
-        }
-        self.words.truncate(kept);
-        self.masks.truncate(kept);
-    }
-
-    /// Adds some clauses to the sums of their documents.
-    #[cfg_attr(optimised, inline(always))]
-    fn add_units<S: Simd>(&mut self, simd: S, clauses: &[BoxedScorer<'_>], pass: Pass) {
-        if pass != Pass::Impacts {
-            self.sums.clear();
-            self.sums.resize(self.words.len(), [0; 64]);
-        }
-        let all_units = self.units.chunks(self.stride + CLASSES);
-        for ((clause, stream), units) in clauses.iter().zip(&self.streams).zip(all_units) {
-            let bitmap = clause.as_bitmap().map(|term| term.bitmap);
-            let own = strip(stream, clause, self.strip.start);
-            let rows = self
-                .sums
-                .iter_mut()
-                .zip(self.words.iter().map(|index| usize::from(*index)));
-            match (
-                pass,
-                bitmap.and_then(|bitmap| Some((bitmap, bitmap.impacts?))),
-            ) {
-                (Pass::Counting, _) | (Pass::WordBounds, None) => {
-                    for (sums, index) in rows {
-                        let old = u8x64::load_array_ref(simd, sums);
-                        let new = old.saturating_add(if pass == Pass::Counting {
-                            1
-                        } else {
-                            units[index]
-                        });
-                        mask8x64::from_bitmask(simd, u64::from_le_bytes(own[index]))
-                            .select(new, old)
-                            .store_array(sums);
-                    }
-                }
-                (Pass::Impacts, Some((bitmap, impacts))) => {
-                    for (sums, index) in rows {
-                        let (word, rank) = (
-                            u64::from_le_bytes(own[index]),
-                            bitmap.word_rank(self.strip.start + index),
-                        );
-                        let spread =
-                            impacts.spread(simd, word, rank, units.last_chunk().unwrap_or(&[0; _]));
-                        spread
-                            .min(units[index])
-                            .saturating_add(u8x64::load_array_ref(simd, sums))
-                            .store_array(sums);
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
-    /// Clears the documents whose sums are below the least for their word, and drops empty words.
-    #[cfg_attr(optimised, inline(always))]
-    fn keep_words<S: Simd>(&mut self, simd: S, least: impl Fn(usize) -> u8) {
-        let mut kept = 0;
-        for at in 0..self.masks.len() {
-            let (index, sums) = (self.words[at], self.sums[at]);
-            let mask = self.masks[at] & reaching(simd, &sums, least(index.into()));
-            (self.words[kept], self.masks[kept], self.sums[kept]) = (index, mask, sums);
-            kept += usize::from(mask != 0);
-        }
-        self.words.truncate(kept);
-        self.masks.truncate(kept);
-    }
-
-    /// If the candidates are many, keeps only the best, and leaves the strip to be sifted again.
-    #[cfg_attr(optimised, inline(always))]
-    fn take_band<S: Simd>(&mut self, simd: S, mut least: u8) {
-        let count: u32 = self.masks.iter().map(|mask| mask.count_ones()).sum();
-        let Some(band) = self.band.filter(|band| count / 3 > *band) else {
-            return self.banded = None;
-        };
-        let mut most = u8::MAX;
-        while least < most {
-            let (middle, mut count) = (least + (most - least).div_ceil(2), 0);
-            for (mask, sums) in self.masks.iter().zip(&self.sums) {
-                count += (mask & reaching(simd, sums, middle)).count_ones();
-            }
-            (least, most) = if count >= band {
-                (middle, most)
-            } else {
-                (least, middle - 1)
-            };
-        }
-        let given = self.banded.get_or_insert_with(|| Box::new([0; _]));
-        let mut room = 3 * band;
-        for ((mask, sums), index) in self.masks.iter_mut().zip(&self.sums).zip(&self.words) {
-            *mask &= if room > 0 {
-                reaching(simd, sums, least)
-            } else {
-                0
-            };
-            room = room.saturating_sub(mask.count_ones());
-            given[usize::from(*index)] |= *mask;
-        }
-        self.band = Some(2 * band);
+        self.tally.start(simd, &totals, scale.least, &alive[..len]);
     }
 }
 
@@ -363,13 +274,6 @@ fn add_to(totals: &mut [u8], units: &[u8]) {
     for (total, units) in totals.iter_mut().zip(units) {
         *total = total.saturating_add(*units);
     }
-}
-
-#[cfg_attr(optimised, inline(always))]
-fn reaching<S: Simd>(simd: S, sums: &[u8; 64], least: u8) -> u64 {
-    u8x64::load_array_ref(simd, sums)
-        .simd_ge(least)
-        .to_bitmask()
 }
 
 /// A clause's bitmap from the strip's first word on.
