@@ -84,6 +84,10 @@ impl Scheduler {
     pub(crate) fn after_checkpoint(self: &Arc<Self>) {
         lock(&self.lanes).checkpoint.failure = None;
         self.changed.notify_all();
+        self.request_merge_if_due();
+    }
+
+    fn request_merge_if_due(self: &Arc<Self>) {
         if self.engine.is_merge_due() {
             self.request(Job::Merge);
         }
@@ -193,7 +197,15 @@ impl Scheduler {
                 self.after_checkpoint();
                 engine.relieve_crowding(&|| engine.is_closing())
             }
-            Job::Checkpoint => engine.merge_in_memory(),
+            Job::Checkpoint => {
+                engine.merge_in_memory()?;
+                // The pace may have changed. A merge that failed waits for a checkpoint instead.
+                let has_failed = lock(&self.lanes).merge.failure.is_some();
+                if !has_failed {
+                    self.request_merge_if_due();
+                }
+                Ok(())
+            }
             Job::Merge => engine.merge_as_due(),
         };
         // Writes that wait for this round must hear of its end, however it ends.

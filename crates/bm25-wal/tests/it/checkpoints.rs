@@ -1,6 +1,6 @@
 //! Checkpoints, merges and closing.
 
-use bm25_wal::{Batch, Entry, Index, LogRecords};
+use bm25_wal::{Batch, Document, Entry, Index, LogRecords};
 use wal_framing::sim::SimDisk;
 
 use crate::support::*;
@@ -75,6 +75,26 @@ fn the_log_and_the_files_stay_bounded_under_load() {
     }
     assert_eq!(files(&disk, ".seg").len() as u64, index.stats().segments);
     assert!(files(&disk, ".tok").len() < 5);
+}
+
+#[test]
+fn large_segments_wait_during_a_load_and_are_merged_once_writes_are_small() {
+    let (disk, index) = fresh();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut incompressible = |size_bytes| {
+        let noise: String = (0..size_bytes).map(|_| random.alphanumeric()).collect();
+        Document::from("fox").stored("noise", noise)
+    };
+    for id in 0..3 {
+        index.add_document(id, incompressible(2_200_000)).unwrap();
+        index.checkpoint().unwrap();
+    }
+    assert_eq!(files(&disk, ".seg").len(), 3);
+    for id in 3..300 {
+        index.add_document(id, incompressible(1_000)).unwrap();
+    }
+    assert_eq!(files(&disk, ".seg").len(), 2);
+    assert_eq!(after_power_cut(&disk).count("fox").unwrap(), 300);
 }
 
 #[test]
