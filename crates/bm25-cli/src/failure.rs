@@ -129,6 +129,8 @@ impl Failure {
             Self::Index(error) if error.io_kind() == Some(io::ErrorKind::NotADirectory) => {
                 print::say("an index is a folder, and is named first: `bm25 add notes.idx FILE`");
             }
+            // `check` and `repair` work on an index, and can do nothing for a VelesDB log.
+            Self::Index(bm25_wal::Error::MalformedBareLog { .. }) => {}
             Self::Index(error) if error.is_damage() => {
                 print::say("`bm25 check` lists the damage, and `bm25 repair` salvages the rest");
             }

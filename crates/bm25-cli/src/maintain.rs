@@ -8,6 +8,7 @@ use indicatif::HumanBytes;
 use serde_json::json;
 
 use crate::failure::{Failure, Result};
+use crate::input::{Place, Problem};
 use crate::out::{Out, json_line};
 use crate::print::{self, counted};
 use crate::write::{Creation, numbered_token, open_for_writing};
@@ -146,11 +147,15 @@ pub(crate) fn import_velesdb(
     creation: &Creation,
     out: &mut Out,
 ) -> Result {
-    // To the library a missing file is an empty log. Here it is a mistyped path.
-    crate::input::open(file).map_err(|problem| Failure::Input {
-        place: crate::input::Place::whole(file),
-        problem,
-    })?;
+    // To the library a missing file is an empty log, and so is a pipe, which has no size.
+    let problem = match file.metadata() {
+        Ok(metadata) => (!metadata.is_file()).then_some(Problem::NotALogFile),
+        Err(error) => Some(Problem::Open(error)),
+    };
+    if let Some(problem) = problem {
+        let place = Place::whole(file);
+        return Err(Failure::Input { place, problem });
+    }
     let policy = if ignores_snapshot {
         SnapshotPolicy::Ignore
     } else {

@@ -207,6 +207,15 @@ pub enum Error {
         /// What is wrong with the entry.
         flaw: Flaw,
     },
+    /// The file to import is something other than a bare log.
+    #[error(
+        "{} is not a VelesDB log, since it holds no addition or removal: name a bm25.wal file",
+        path.display()
+    )]
+    NotBareLog {
+        /// The file.
+        path: PathBuf,
+    },
     /// A bare log holds only the writes made after the snapshot that lies beside it.
     #[error(
         "{} lies beside the log, so the log lacks the documents written before it, and a snapshot \

@@ -17,6 +17,8 @@ pub(crate) enum Problem {
     PathEncoding,
     #[error("it lies in the folder given for the index, which must be a folder of its own")]
     OwnFile,
+    #[error("it is a folder, a pipe or a device: name a bm25.wal file")]
+    NotALogFile,
     #[error("plain text from a pipe has no path to be its id: send JSON Lines, or name a file")]
     NamelessText,
     #[error(

@@ -134,3 +134,26 @@ fn repair_is_told_the_language_that_went_with_the_manifest() {
     sandbox.run("repair idx --language english").ok();
     assert_eq!(sandbox.hits("idx fox"), ["1"]);
 }
+
+#[test]
+fn importing_what_is_not_a_velesdb_log_fails_and_creates_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes/a.txt", "the quick brown fox\n");
+    for (file, cause) in [("notes/a.txt", "not a VelesDB log"), ("notes", "a folder")] {
+        sandbox
+            .run(&format!("import-velesdb idx {file}"))
+            .exits(1)
+            .says(cause);
+        assert!(!sandbox.path("idx").exists());
+    }
+    #[cfg(unix)]
+    sandbox
+        .pipe("import-velesdb idx /dev/stdin", "fox")
+        .exits(1)
+        .says("a pipe");
+    sandbox.write("bm25.wal", "");
+    sandbox
+        .run("import-velesdb idx bm25.wal")
+        .ok()
+        .says("applied 0 entries, skipped 0");
+}

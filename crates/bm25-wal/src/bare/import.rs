@@ -1,10 +1,17 @@
 //! Moving a bare log's history into a durable index.
 
+use std::io;
+
+use wal_framing::storage::StorageFile;
+
 use super::{BareLog, Replay};
+use crate::format::entry::may_begin_bare_entry;
 use crate::store::directory::unless_absent;
-use crate::{Batch, Error, Index, MutationError, Result};
+use crate::{Batch, Error, Flaw, Index, MutationError, Result};
 
 const SNAPSHOT_NAME: &str = "bm25.snapshot";
+/// More than the header of any entry.
+const TORN_START_BYTES: usize = 32;
 
 /// What to do when a `bm25.snapshot` lies beside the log. The log then holds only what was written
 /// after that snapshot, and the snapshot has no text to import.
@@ -40,11 +47,19 @@ pub enum ImportCause {
 }
 
 impl BareLog {
-    /// Checks that the log exists, that `policy` allows it, and that all of it can be read.
+    /// Checks that the file exists and is a log, that all of it can be read, and that `policy`
+    /// allows it.
+    ///
+    /// The format has no signature. A file with no addition or removal is [`Error::NotBareLog`],
+    /// unless it holds nothing but whole entries of unknown opcodes and the start of a known one.
     pub fn check_importable(&self, policy: SnapshotPolicy) -> Result<()> {
-        self.storage
-            .open(&self.path)
-            .map_err(Error::io("read", &self.path))?;
+        let failed = || Error::io("read", &self.path);
+        let file = self.storage.open(&self.path).map_err(failed())?;
+        let replay = self.read_in_runs(|_| Ok::<_, Error>(()))?;
+        if replay.applied == 0 && !skips_fit_a_log(&replay, &*file).map_err(failed())? {
+            let path = self.path.clone();
+            return Err(Error::NotBareLog { path });
+        }
         let path = self.directory().join(SNAPSHOT_NAME);
         if policy == SnapshotPolicy::Refuse
             && unless_absent(self.storage.open(&path))
@@ -53,7 +68,7 @@ impl BareLog {
         {
             return Err(Error::SnapshotBesideLog { path });
         }
-        self.read_in_runs(|_| Ok::<_, Error>(())).map(drop)
+        Ok(())
     }
 
     /// Writes the entries to an index, in batches of a few megabytes. Nothing is written unless the
@@ -78,4 +93,23 @@ impl BareLog {
             cause,
         })
     }
+}
+
+/// Whether a writer of logs could have left each entry that was skipped.
+fn skips_fit_a_log(replay: &Replay, file: &dyn StorageFile) -> io::Result<bool> {
+    for skipped in &replay.skipped {
+        let fits = match skipped.reason {
+            Flaw::UnknownOpcode(_) => true,
+            Flaw::CutOff => {
+                let mut start = [0; TORN_START_BYTES];
+                let length = file.read_up_to(&mut start, skipped.offset)?;
+                may_begin_bare_entry(&start[..length])
+            }
+            _ => false,
+        };
+        if !fits {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

@@ -73,6 +73,30 @@ pub(crate) fn decode_body(mut body: &[u8], dialect: Dialect) -> Result<Entry, Fl
     Ok(entry)
 }
 
+/// Whether these can be the first bytes of an addition or a removal in a bare log.
+pub(crate) fn may_begin_bare_entry(mut start: &[u8]) -> bool {
+    const REMOVE_BYTES: u64 = 1 + 8;
+    const ADD_HEADER_BYTES: u64 = REMOVE_BYTES + LENGTH_BYTES as u64;
+    let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    let is_all_text = start.len() > 1 && start.iter().all(is_text);
+    let input = &mut start;
+    // Any bytes can begin a length, so here only their being text tells against them.
+    let Some(length) = take_u32(input).map(u64::from) else {
+        return !is_all_text;
+    };
+    let text_room = (length.checked_sub(ADD_HEADER_BYTES))
+        .filter(|&room| room <= limits::DOCUMENT_BYTES as u64);
+    match input.split_off_first() {
+        None => length == REMOVE_BYTES || text_room.is_some(),
+        Some(&REMOVE) => length == REMOVE_BYTES,
+        Some(&ADD) => {
+            let text_bytes = take_u64(input).and_then(|_id| take_u32(input));
+            text_room.is_some_and(|room| text_bytes.is_none_or(|text| u64::from(text) <= room))
+        }
+        Some(_) => false,
+    }
+}
+
 fn take_number(input: &mut &[u8]) -> Result<DocId, Flaw> {
     take_u64(input).map(DocId::from).ok_or(Flaw::ShortHeader)
 }

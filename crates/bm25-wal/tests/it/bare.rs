@@ -177,3 +177,45 @@ fn an_import_refuses_a_log_that_has_a_snapshot_unless_told_to_go_on() {
     let missing = log_on(&SimDisk::new(1)).check_importable(SnapshotPolicy::Ignore);
     assert_eq!(missing.unwrap_err().io_kind(), Some(ErrorKind::NotFound));
 }
+
+#[test]
+fn a_file_of_another_kind_is_not_imported() {
+    let others: [&[u8]; 8] = [
+        b"hi\n",
+        b"fox\n",
+        b"the quick brown fox\n",
+        b"{\"id\":1,\"text\":\"fox\"}\n",
+        b"\xff\xfef\0o\0x\0",
+        b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
+        b"\x02\0\0\0\x10!and then text",
+        &[0; 64],
+    ];
+    let (_, index) = fresh();
+    for other in others {
+        let imported = log_on(&holding(&[other])).import(&index, SnapshotPolicy::Ignore);
+        assert_matches!(
+            imported.map_err(|error| error.cause),
+            Err(ImportCause::Read(Error::NotBareLog { .. }))
+        );
+    }
+    assert_eq!(index.sequence(), 0);
+}
+
+#[test]
+fn a_log_is_imported_wherever_it_is_torn_even_with_nothing_to_apply() {
+    let unknown = b"\x02\0\0\0\x10!";
+    let befores: [(&[u8], u64, u64); 3] = [(b"", 0, 0), (unknown, 0, 1), (ADD_FOX, 1, 0)];
+    let (_, index) = fresh();
+    for (before, applied, skipped) in befores {
+        for last in [ADD_OWL, REMOVE_FOX] {
+            for length in 0..last.len() {
+                let log = log_on(&holding(&[before, &last[..length]]));
+                let replay = log.import(&index, SnapshotPolicy::Refuse).unwrap();
+                assert_eq!(
+                    (replay.applied, replay.skipped_entries),
+                    (applied, skipped + u64::from(length > 0))
+                );
+            }
+        }
+    }
+}
