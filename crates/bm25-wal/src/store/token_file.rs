@@ -34,6 +34,23 @@ impl MappedTokens {
         })
     }
 
+    /// Opens a file that no manifest describes. A last record that is cut off counts as a damaged one.
+    pub(crate) fn open_unlisted(directory: &Directory, number: u64) -> Result<Self> {
+        let name = FileName::Tokens(number);
+        let bytes = directory.map(name, None)?;
+        let file = TokenFile {
+            number,
+            records: bytes.len().div_ceil(SLOT_BYTES) as u64,
+            ..TokenFile::default()
+        };
+        let path = directory.path_of(name).into();
+        let mut mapped = Self { file, bytes, path };
+        let mut newest = file.newest;
+        (mapped.records().flatten()).for_each(|record| newest.raise_to(&record));
+        mapped.file.newest = newest;
+        Ok(mapped)
+    }
+
     /// `records` must ascend by key.
     pub(crate) fn write(
         directory: &Directory,

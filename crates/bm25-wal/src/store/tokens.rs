@@ -61,6 +61,14 @@ impl Committed {
             .find(|record| record.sequence == sequence)
     }
 
+    /// The highest sequence number of any token, or 0.
+    pub(crate) fn newest_sequence(&self) -> u64 {
+        let in_files = self.files.iter().map(|mapped| mapped.file.newest);
+        let in_files = in_files.map(|newest| newest.generated.max(newest.named));
+        let recent = self.recent.values().map(|record| record.sequence);
+        in_files.chain(recent).max().unwrap_or(0)
+    }
+
     pub(crate) fn describe(&self) -> Tokens {
         Tokens {
             horizons: self.horizons,
@@ -125,13 +133,18 @@ impl Committed {
 type Source<'a> = Box<dyn Iterator<Item = Result<Record>> + 'a>;
 
 /// Merges ascending sources. An error sorts first, so it comes out at once.
+///
+/// Files that a repair took in may overlap. Of the records with one key, the newest is kept.
 fn merge<'a>(sources: impl Iterator<Item = Source<'a>>) -> impl Iterator<Item = Result<Record>> {
     let mut sources: Vec<Peekable<Source<'a>>> = sources.map(Iterator::peekable).collect();
     iter::from_fn(move || {
-        let heads = sources.iter_mut().filter_map(|source| {
-            let key = source.peek()?.as_ref().ok().map(|record| record.key);
-            Some((key, source))
-        });
-        heads.min_by_key(|(key, _)| *key)?.1.next()
+        let key = |found: &Result<Record>| found.as_ref().ok().map(|record| record.key);
+        let heads = sources
+            .iter_mut()
+            .filter_map(|source| source.peek().map(key));
+        let least = heads.min()?;
+        (sources.iter_mut())
+            .filter_map(|source| source.next_if(|found| key(found) == least))
+            .max_by_key(|found| found.as_ref().ok().map(|record| record.sequence))
     })
 }

@@ -15,7 +15,8 @@ pub struct RepairReport {
     pub documents: u64,
     /// All that was lost.
     pub losses: Vec<Loss>,
-    /// The damaged originals, which stay in the directory under these names until they are deleted.
+    /// The damaged originals, and without a manifest all that were replaced. They stay in the
+    /// directory under these names until they are deleted.
     pub kept_files: Vec<String>,
 }
 
@@ -80,7 +81,8 @@ impl fmt::Display for Loss {
             Self::Segment { file } => write!(f, "every document in {file} is lost"),
             Self::Tokens => write!(
                 f,
-                "some tokens are lost: repeating an old write may apply it again"
+                "some tokens are lost, and now resolve as unknown: repeating an old write may \
+                 apply it again"
             ),
             Self::Manifest => write!(
                 f,
@@ -89,7 +91,8 @@ impl fmt::Display for Loss {
             Self::Settings => write!(
                 f,
                 "the analyser and store_text are lost, and are now those of this repair: stored \
-                 text was analysed again, and any other document should be added again"
+                 text was analysed again, and any other document should be added again. The token \
+                 files cannot be read without the manifest"
             ),
         }
     }
@@ -108,6 +111,6 @@ impl fmt::Display for RepairReport {
             .try_for_each(|loss| write!(f, "\n{loss}"))?;
         self.kept_files
             .iter()
-            .try_for_each(|file| write!(f, "\nthe damaged original is kept as {file}"))
+            .try_for_each(|file| write!(f, "\nthe original is kept as {file}"))
     }
 }

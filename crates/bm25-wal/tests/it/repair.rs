@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use bm25_wal::{Batch, Language, Loss, RepairReport, Resolution, Uncertainty};
+use bm25_wal::{Batch, Language, Loss, RepairReport, Resolution, Token, Uncertainty};
 use wal_framing::sim::{SimDisk, Survival};
 use wal_framing::storage::Storage;
 
@@ -181,4 +181,135 @@ fn a_sound_index_is_left_as_it_is() {
         (report.was_damaged, report.documents, disk.files()),
         (false, 1, before)
     );
+}
+
+/// Enough tokens for a file, then one that only the manifest holds. Gives a generated one too.
+fn with_token_file() -> (SimDisk, Token) {
+    let (disk, index) = fresh();
+    let generated = index.add_document(0, "fox").unwrap().token;
+    for id in 2..=200 {
+        let name = token(&format!("t{id}"));
+        index.write(adding(id, "fox").token(name)).unwrap();
+    }
+    index.checkpoint().unwrap();
+    index.write(adding(0, "owl").token(token("last"))).unwrap();
+    index.close().unwrap();
+    assert_eq!(files(&disk, ".tok").len(), 1);
+    (disk.after_kill(), generated)
+}
+
+/// Spares the head, and so the index's id.
+fn damage_manifest(disk: &SimDisk) {
+    let manifest = Path::new(PATH).join("manifest");
+    let size_bits = disk.contents(&manifest).unwrap().len() as u64 * 8;
+    disk.flip_bit(&manifest, size_bits - 1).unwrap();
+}
+
+#[track_caller]
+fn repair_deleting_nothing(disk: &SimDisk) -> RepairReport {
+    let before = disk.files();
+    let report = repair(disk);
+    open(disk).close().unwrap();
+    let after = disk.files();
+    for (path, bytes) in before {
+        let kept = report.kept_files.iter();
+        let mut places = kept.map(|name| Path::new(PATH).join(name));
+        let is_kept = places.any(|place| after[&place] == bytes);
+        assert!(is_kept || after.get(&path) == Some(&bytes), "{path:?}");
+    }
+    report
+}
+
+#[test]
+fn token_files_outlive_a_manifest_whose_head_is_intact() {
+    let (disk, generated) = with_token_file();
+    damage_manifest(&disk);
+    let report = repair_deleting_nothing(&disk);
+    assert_eq!(report.losses, [Loss::Manifest, Loss::Tokens]);
+    let index = open(&disk);
+    assert_eq!(
+        [generated, token("t77"), token("last")].map(|token| index.resolve(&token).unwrap()),
+        [
+            Resolution::Committed { sequence: 1 },
+            Resolution::Committed { sequence: 77 },
+            Resolution::Unknown(Uncertainty::TooOld)
+        ]
+    );
+    let again = index.write(adding(77, "fox").token(token("t77"))).unwrap();
+    assert_eq!((again.repeated, index.sequence()), (true, 201));
+}
+
+#[test]
+fn the_intact_records_of_a_cut_token_file_outlive_the_manifest() {
+    let (disk, _) = with_token_file();
+    damage_manifest(&disk);
+    let file = files(&disk, ".tok").remove(0);
+    let bytes = disk.contents(&file).unwrap();
+    disk.set_contents(&file, &bytes[..bytes.len() - 1]);
+    repair_deleting_nothing(&disk);
+    let index = open(&disk);
+    let answers = (2..=200).map(|id| index.resolve(&token(&format!("t{id}"))).unwrap());
+    let lost: Vec<_> = answers.filter(|it| it.as_str() != "committed").collect();
+    assert_eq!(lost, [Resolution::Unknown(Uncertainty::TooOld)]);
+}
+
+#[test]
+fn token_files_that_cannot_be_used_are_kept_and_their_tokens_are_unknown() {
+    let lose_manifest = |disk: &SimDisk| disk.remove(&Path::new(PATH).join("manifest")).unwrap();
+    let lose_log_too = |disk: &SimDisk| {
+        damage_manifest(disk);
+        disk.remove(&newest_log(disk)).unwrap();
+    };
+    for lose in [lose_manifest, lose_log_too] {
+        let (disk, generated) = with_token_file();
+        lose(&disk);
+        let report = repair_deleting_nothing(&disk).to_string();
+        assert!(report.contains(".tok.damaged") && report.contains("resolve as unknown"));
+        let index = open(&disk);
+        for token in [generated, token("t77"), token("last")] {
+            assert_matches!(index.resolve(&token), Ok(Resolution::Unknown(_)));
+        }
+    }
+}
+
+#[test]
+fn a_leftover_token_file_adds_no_token_twice() {
+    let (disk, _) = with_token_file();
+    let leftover = files(&disk, ".tok").remove(0);
+    let bytes = disk.contents(&leftover).unwrap();
+    let index = open(&disk);
+    for id in 202..=400 {
+        let name = token(&format!("t{id}"));
+        index.write(adding(id, "fox").token(name)).unwrap();
+    }
+    index.close().unwrap();
+    let merged = disk.contents(&files(&disk, ".tok")[0]).unwrap();
+    assert_eq!(merged.len(), 2 * bytes.len());
+    disk.set_contents(&leftover, bytes);
+    damage_manifest(&disk);
+    repair(&disk);
+    // This forgets no token of the caller's, and merges all the files.
+    open(&disk).prune_tokens(1).unwrap();
+    let sizes = files(&disk, ".tok")
+        .into_iter()
+        .map(|file| disk.contents(file).unwrap().len());
+    assert_eq!(sizes.collect::<Vec<_>>(), [merged.len()]);
+}
+
+#[test]
+fn an_interrupted_repair_of_the_manifest_loses_no_token_file() {
+    let (disk, _) = with_token_file();
+    damage_manifest(&disk);
+    disk.record_history();
+    repair(&disk);
+    for (call, killed) in disk.take_history() {
+        let disk = killed.after_power_cut(Survival::Random(call));
+        repair(&disk);
+        let resolution = open(&disk).resolve(&token("t77")).unwrap();
+        assert_eq!(
+            resolution,
+            Resolution::Committed { sequence: 77 },
+            "call {call}"
+        );
+    }
 }

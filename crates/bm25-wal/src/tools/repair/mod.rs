@@ -3,12 +3,15 @@
 //! The old files are only read until one new manifest replaces the old, so an interrupted repair
 //! can be run again.
 
+mod originals;
+mod tokens;
+
 use std::path::Path;
 use std::sync::Arc;
 
 use bm25_core::raw::Deletions;
 use bm25_core::{Change, DocId, Document, Member};
-use wal_framing::storage::{self, Storage};
+use wal_framing::storage::Storage;
 use wal_framing::{Expected, WriterLock};
 
 use super::check::{check_directory, open_verified};
@@ -18,13 +21,11 @@ use crate::format::manifest::{Manifest, SegmentFile, Tokens};
 use crate::format::record::Horizons;
 use crate::store::catalog::{Catalog, MappedSegment};
 use crate::store::contents::Contents;
-use crate::store::directory::{Directory, FileName, MANIFEST, expected_log, unless_absent};
+use crate::store::directory::{Directory, FileName, MANIFEST, expected_log};
 use crate::store::replay::Replay;
-use crate::store::token_file::MappedTokens;
 use crate::store::tokens::Committed;
 use crate::{Error, Options, Result};
 
-const KEPT_SUFFIX: &str = ".damaged";
 /// How much of a segment's content is gathered before it is applied.
 const GATHERED_BYTES: usize = 4 << 20;
 
@@ -75,7 +76,10 @@ fn repair_directory(directory: &Directory, options: &Options) -> Result<RepairRe
             .try_for_each(|file| repair.take_listed(file))?,
         None => repair.take_every_segment()?,
     }
-    let mut tokens = repair.take_tokens(old.as_ref().map(|old| &old.tokens))?;
+    let mut tokens = match &old {
+        Some(old) => repair.take_listed_tokens(&old.tokens)?,
+        None => repair.take_unlisted_tokens()?,
+    };
     let expected = old.as_ref().map(expected_log).unwrap_or_default();
     let is_log_damaged = repair.take_log(expected, &mut tokens)?;
     let report = repair.finish(&lock, tokens, is_log_damaged)?;
@@ -100,6 +104,9 @@ struct Repair<'a> {
     catalog: Catalog,
     contents: Contents,
     report: RepairReport,
+    /// The segment and token files that were found and have no kept copy, oldest first.
+    originals: Vec<FileName>,
+    has_new_id: bool,
 }
 
 impl<'a> Repair<'a> {
@@ -109,7 +116,7 @@ impl<'a> Repair<'a> {
         options: &'a Options,
         old: Option<&Manifest>,
     ) -> Result<Self> {
-        let mut losses = Vec::new();
+        let (mut losses, mut has_new_id) = (Vec::new(), false);
         let mut manifest = match old {
             Some(old) => old.clone(),
             None => {
@@ -117,8 +124,15 @@ impl<'a> Repair<'a> {
                 let identity = Manifest::salvage_identity(&bytes);
                 losses.push(Loss::Manifest);
                 losses.extend(identity.is_none().then_some(Loss::Settings));
-                let new_identity = || options.new_identity(directory.storage.random_u64());
-                let mut manifest = Manifest::empty(identity.unwrap_or_else(new_identity));
+                // With no log either, sequence numbers start again, and an old generated token
+                // would pass for a recent one that never committed.
+                has_new_id = identity.is_none() || !directory.log.holds_log()?;
+                let new_id = directory.storage.random_u64();
+                let mut identity = identity.unwrap_or_else(|| options.new_identity(new_id));
+                if has_new_id {
+                    identity.index_id = new_id;
+                }
+                let mut manifest = Manifest::empty(identity);
                 // The old generation is unknown, and a reader must not take the new one for it.
                 manifest.generation = directory.storage.random_u64() >> 8;
                 manifest
@@ -127,7 +141,13 @@ impl<'a> Repair<'a> {
         manifest.mark_repaired();
         (manifest.segments, manifest.tokens) = Default::default();
         let (mut catalog, contents) = Catalog::load(directory, manifest, options, None)?;
-        catalog.own_every_file(&directory.list()?);
+        let names = directory.list()?;
+        catalog.own_every_file(&names);
+        let mut originals: Vec<_> = names
+            .iter()
+            .filter_map(|name| FileName::parse(name))
+            .collect();
+        originals.sort_unstable();
         let report = RepairReport {
             was_damaged: true,
             losses,
@@ -139,6 +159,8 @@ impl<'a> Repair<'a> {
             catalog,
             contents,
             report,
+            originals,
+            has_new_id,
         };
         if old.is_none() {
             repair.keep(MANIFEST)?;
@@ -157,14 +179,7 @@ impl<'a> Repair<'a> {
 
     /// With no manifest, every segment is taken, oldest first, so that newer versions win.
     fn take_every_segment(&mut self) -> Result<()> {
-        let mut names: Vec<_> = self
-            .directory
-            .list()?
-            .iter()
-            .filter_map(|name| FileName::parse(name))
-            .collect();
-        names.sort_unstable();
-        for name in names {
+        for name in self.originals.clone() {
             let FileName::Segment(number) = name else {
                 continue;
             };
@@ -272,31 +287,6 @@ impl<'a> Repair<'a> {
             .draft(&snapshot, segments, Tokens::default(), 0))
     }
 
-    fn take_tokens(&mut self, old: Option<&Tokens>) -> Result<Committed> {
-        let mut tokens = old.cloned().unwrap_or_default();
-        let listed = std::mem::take(&mut tokens.files);
-        let mut committed = Committed::load(self.directory, &tokens)?;
-        for &file in &listed {
-            let Some(mapped) = unless_damaged(MappedTokens::open(self.directory, file))? else {
-                self.keep(&FileName::Tokens(file.number).text())?;
-                continue;
-            };
-            if mapped.verify().is_ok() {
-                committed.files.push(mapped);
-            } else {
-                self.keep(&FileName::Tokens(file.number).text())?;
-                mapped
-                    .records()
-                    .flatten()
-                    .for_each(|record| committed.insert(record));
-            }
-        }
-        if old.is_none() || committed.files.len() < listed.len() {
-            self.report.losses.push(Loss::Tokens);
-        }
-        Ok(committed)
-    }
-
     /// Gives whether the log was damaged.
     fn take_log(&mut self, expected: Expected, tokens: &mut Committed) -> Result<bool> {
         let is_intact =
@@ -336,6 +326,8 @@ impl<'a> Repair<'a> {
         is_log_damaged: bool,
     ) -> Result<RepairReport> {
         let directory = self.directory;
+        // A token can outlive every other trace of its batch, whose number must not be used again.
+        self.contents.sequence = self.contents.sequence.max(tokens.newest_sequence());
         tokens.compact(directory, &mut self.catalog, Horizons::default())?;
         let mut manifest = self.spill()?;
         if self.report.losses.contains(&Loss::Tokens) {
@@ -345,13 +337,17 @@ impl<'a> Repair<'a> {
             };
         }
         manifest.tokens = tokens.describe();
+        let is_manifest_lost = self.report.losses.contains(&Loss::Manifest);
+        if is_manifest_lost {
+            self.keep_unnamed_originals(&manifest)?;
+        }
         let mut log = directory.log.start_over(lock, manifest.sequence + 1)?;
         manifest.log.newest_file = log.file_number();
         self.catalog.commit(directory, manifest)?;
         log.close()?;
 
         let before = directory.list()?;
-        if is_log_damaged {
+        if is_log_damaged || is_manifest_lost {
             directory.log.set_aside_before(lock, log.file_number())?;
         } else {
             directory.log.remove_through(lock, self.contents.sequence)?;
@@ -364,28 +360,5 @@ impl<'a> Repair<'a> {
             .extend(after.into_iter().filter(|name| !before.contains(name)));
         self.report.documents = self.contents.snapshot().len();
         Ok(self.report)
-    }
-
-    /// Copies a damaged file, if it exists, to a name that nothing removes.
-    fn keep(&mut self, name: &str) -> Result<()> {
-        let Directory { storage, path, .. } = self.directory;
-        let original = path.join(name);
-        let Some(bytes) =
-            unless_absent(storage.map(&original)).map_err(Error::io("read", &original))?
-        else {
-            return Ok(());
-        };
-        let taken = self.directory.list()?;
-        let mut kept = format!("{name}{KEPT_SUFFIX}");
-        for attempt in 2.. {
-            if !taken.contains(&kept) {
-                break;
-            }
-            kept = format!("{name}.{attempt}{KEPT_SUFFIX}");
-        }
-        let copy = path.join(&kept);
-        storage::replace_file(&**storage, &copy, &bytes).map_err(Error::io("write", &copy))?;
-        self.report.kept_files.push(kept);
-        Ok(())
     }
 }
