@@ -1,12 +1,12 @@
 //! The reading side of `add`: from paths to changes.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use bm25_wal::{Change, DocId, Document, IndexError, Language, Snapshot};
+use bm25_wal::{Change, DocId, Document, Language, Snapshot};
 
 use super::Add;
 use super::progress::Progress;
+use super::prune;
 use super::queue::Sender;
 use super::seen::Seen;
 use super::source::Source;
@@ -26,6 +26,8 @@ pub(super) struct Feed {
     dialect: Dialect,
     walk: Walk,
     skips_bad: bool,
+    /// Whether the source being read is a folder to prune.
+    is_pruning: bool,
     /// A token's batches must be the same on every run, so they hold unchanged files too.
     skips_unchanged: bool,
     /// The index as it was before the run.
@@ -51,6 +53,7 @@ impl Feed {
             dialect: add.dialect.clone(),
             walk: add.walk.clone(),
             skips_bad: add.skip_bad,
+            is_pruning: false,
             skips_unchanged: add.write.token.is_none(),
             before,
             sender,
@@ -75,6 +78,7 @@ impl Feed {
             }
         }
         for source in sources {
+            self.is_pruning = self.walk.prune && matches!(source, Source::Folder(_));
             match source {
                 Source::StandardInput => self.file(Path::new("-"), Some(Format::Jsonl), true),
                 Source::Pipe(path) => {
@@ -99,20 +103,20 @@ impl Feed {
             place: Place::whole(folder),
             problem: Problem::Open(error),
         })?;
-        let ids = match before.matching_ids(&origin::below(&absolute)) {
-            Err(IndexError::UnknownAttribute { .. }) => Vec::new(),
-            ids => ids?,
+        for id in prune::gone_from(&absolute, before)? {
+            self.sender.push(Change::Remove(id), None, None)?;
+        }
+        Ok(())
+    }
+
+    /// Removes what was read from a pruned folder's file, whose content now makes no document.
+    fn prune_unusable(&mut self, file: &Path) -> Result {
+        let Some(before) = self.before.as_ref().filter(|_| self.is_pruning) else {
+            return Ok(());
         };
-        for id in ids {
-            let file = before.get(&id)?.as_ref().and_then(origin::file);
-            // A file that cannot be looked at has not been shown to be gone.
-            let is_gone = file.is_some_and(|file| match Path::new(&file).metadata() {
-                Ok(metadata) => metadata.is_dir(),
-                Err(error) => {
-                    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
-                }
-            });
-            if is_gone {
+        for id in prune::read_from(file, before)? {
+            // This run may have given the id to another file.
+            if !self.seen.has(&id) {
                 self.sender.push(Change::Remove(id), None, None)?;
             }
         }
@@ -193,9 +197,14 @@ impl Feed {
             Ok(Some(document)) => document,
             Ok(None) => {
                 self.tally.binary_files += 1;
-                return Ok(());
+                return self.prune_unusable(path);
             }
-            Err((line, problem)) => return self.bad(place.at(line), problem),
+            // A file that cannot be read has not been shown to have changed.
+            Err((line, problem @ Problem::Open(_))) => return self.bad(place.at(line), problem),
+            Err((line, problem)) => {
+                self.bad(place.at(line), problem)?;
+                return self.prune_unusable(path);
+            }
         };
         if !is_named_text
             && Format::named_by(path).is_none()

@@ -2,6 +2,7 @@
 
 mod feed;
 mod progress;
+mod prune;
 mod queue;
 mod seen;
 mod source;

@@ -8,7 +8,7 @@ use ignore::{DirEntry, WalkBuilder};
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Folders")]
 pub(crate) struct Walk {
-    /// Also remove the documents of files that have gone from the folders
+    /// Also remove the documents of the folders' files that have gone, or are no longer text
     #[arg(long, requires = "paths", conflicts_with = "token")]
     pub(crate) prune: bool,
 

@@ -36,6 +36,11 @@ pub(crate) fn is_same(old: &Document, new: &Document) -> bool {
     digest(old).is_some() && digest(old) == digest(new) && file(old) == file(new)
 }
 
+/// Passes the documents of the file with this absolute path.
+pub(crate) fn at(file: &str) -> Filter {
+    Filter::equals(FILE, file)
+}
+
 /// Passes the documents of files below a folder, which is given by its absolute path.
 pub(crate) fn below(folder: &Path) -> Filter {
     let folder = folder.to_string_lossy();

@@ -149,3 +149,42 @@ fn replacing_another_folders_file_of_the_same_relative_path_is_reported() {
     assert!(!add_from("a").contains("replaced"));
     assert!(add_from("b").contains("1 file of the same path in another folder replaced"));
 }
+
+#[test]
+fn pruning_removes_the_text_of_a_file_that_no_longer_has_any() {
+    let sandbox = Sandbox::new();
+    for name in ["binary", "latin.txt", "nul.txt", "same.txt"] {
+        sandbox.write(&format!("notes/{name}"), "fox");
+    }
+    sandbox.run("add idx notes notes/../notes/binary").ok();
+    sandbox.write("notes/binary", b"\x89PNG\0\0");
+    sandbox.write("notes/latin.txt", b"caf\xe9");
+    sandbox.write("notes/nul.txt", [0; 64]);
+
+    sandbox.run("add idx notes --skip-bad").ok();
+    assert_eq!(sandbox.stats("idx")["documents"], 5);
+    sandbox
+        .run("add idx notes --skip-bad --prune")
+        .ok()
+        .says("removed 4");
+    sandbox.run("add fresh notes --skip-bad").ok();
+    assert_eq!(sandbox.ids("idx"), ["notes/same.txt"]);
+    assert_eq!(sandbox.export("idx"), sandbox.export("fresh"));
+}
+
+#[cfg(unix)]
+#[test]
+fn pruning_removes_a_file_that_only_a_symbolic_link_now_leads_to() {
+    let sandbox = Sandbox::new();
+    for name in ["notes/a.md", "notes/b.md", "notes/sub/c.md"] {
+        sandbox.write(name, "fox");
+    }
+    sandbox.run("add idx notes").ok();
+    for name in ["b.md", "sub"] {
+        let (old, new) = (sandbox.path("notes").join(name), sandbox.path(name));
+        fs::rename(&old, &new).unwrap();
+        std::os::unix::fs::symlink(new, old).unwrap();
+    }
+    sandbox.run("add idx notes --prune").ok().says("removed 2");
+    assert_eq!(sandbox.ids("idx"), ["notes/a.md"]);
+}
