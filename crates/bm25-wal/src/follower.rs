@@ -2,20 +2,25 @@
 
 use std::sync::Arc;
 
+use crate::format::manifest::Manifest;
 use crate::invalidation::Advance;
 use crate::store::catalog::Catalog;
 use crate::store::contents::{Contents, choose_memory_merge};
 use crate::store::directory::{Directory, expected_log};
 use crate::store::image::Image;
+use crate::store::reopening::Reopening;
 use crate::store::replay::{Replay, Replayed};
 use crate::store::tokens::Committed;
 use crate::store::view::View;
 use crate::sync::{Mutex, lock};
 use crate::{Options, Result, Uncertainty};
 use bm25_core::raw::Pace;
+use wal_framing::LogDir;
 
 pub(crate) struct Follower {
     directory: Directory,
+    /// What the directory's log is read through.
+    log_files: Arc<Reopening>,
     options: Options,
     pub(crate) view: Arc<View>,
     position: Mutex<Position>,
@@ -70,9 +75,16 @@ fn read_on(
     Ok(replayed)
 }
 
+/// Whether all that was shown is a checkpoint which both manifests hold.
+fn is_same_checkpoint(old: &Manifest, new: &Manifest, shown: u64) -> bool {
+    old.sequence == shown && new.sequence == shown && old.segments == new.segments
+}
+
 impl Follower {
-    pub(crate) fn open(directory: Directory, options: Options) -> Result<Self> {
+    pub(crate) fn open(mut directory: Directory, options: Options) -> Result<Self> {
         directory.require_index()?;
+        let log_files = Arc::new(Reopening::new(directory.storage.clone()));
+        directory.log = LogDir::on(log_files.clone(), &directory.path);
         let (position, tokens, replayed) = Position::load(&directory, &options, None, None)?;
         let view = View::new(&position.contents, &options, directory.storage.random_u64());
         view.restart(
@@ -84,6 +96,7 @@ impl Follower {
         Ok(Self {
             position: Mutex::new(position),
             directory,
+            log_files,
             options,
             view,
         })
@@ -98,6 +111,7 @@ impl Follower {
 
     fn advance(&self, position: &mut Position) -> Result<Advance> {
         let shown = self.view.sequence();
+        self.log_files.rebind();
         let is_same_manifest =
             self.directory.read_stamp()? == Some(position.catalog.manifest.stamp());
         let followed = position.log.take().filter(|_| is_same_manifest);
@@ -111,8 +125,10 @@ impl Follower {
             Some(&position.catalog),
             Some(shown),
         )?;
-        let is_continuation = (fresh.catalog.manifest).continues(&position.catalog.manifest)
-            && self.still_stands(shown, &tokens, &replayed);
+        let (old, new) = (&position.catalog.manifest, &fresh.catalog.manifest);
+        let is_continuation = new.continues(old)
+            && (is_same_checkpoint(old, new, shown)
+                || self.still_stands(shown, &tokens, &replayed));
         *position = fresh;
         self.view.restart(
             &position.contents,
@@ -125,17 +141,16 @@ impl Follower {
         Ok(advance)
     }
 
-    /// Whether the last batch shown is in a fresh load too. A recovery may have denied it, and given
-    /// its sequence number to another.
+    /// Whether the last batch shown is known to be in a fresh load too. A recovery may have denied
+    /// it, or a backup been restored, and its sequence number given to another.
     fn still_stands(&self, shown: u64, tokens: &Committed, replayed: &Replayed) -> bool {
-        let ledger = self.view.ledger();
-        shown <= ledger.durable_through
-            || ledger.committed.recent_at(shown).is_some_and(|record| {
-                replayed.records.contains(&record)
-                    || tokens
-                        .find(record.key)
-                        .is_ok_and(|found| found == Some(record))
-            })
+        let last = self.view.ledger().committed.recent_at(shown);
+        last.is_some_and(|record| {
+            replayed.records.contains(&record)
+                || tokens
+                    .find(record.key)
+                    .is_ok_and(|found| found == Some(record))
+        })
     }
 
     /// Applies only what the log has gained.

@@ -39,6 +39,9 @@ impl Index {
     /// number. It reads only what the log has gained, or the new files after a checkpoint. A
     /// writer is always up to date.
     ///
+    /// If the directory now holds a restored backup, the handle shows that, so its sequence number
+    /// can go down.
+    ///
     /// # Errors
     ///
     /// After [`Error::RefreshIncomplete`] the handle has caught up. After any other error it shows

@@ -22,6 +22,7 @@ mod opening;
 mod outcomes;
 mod readers;
 mod repair;
+mod restore;
 mod sigkill;
 mod support;
 mod tokens;
