@@ -26,6 +26,7 @@ pub(super) struct Feed {
     dialect: Dialect,
     walk: Walk,
     skips_bad: bool,
+    is_quiet: bool,
     /// Whether the source being read is a folder to prune.
     is_pruning: bool,
     /// A token's batches must be the same on every run, so they hold unchanged files too.
@@ -53,6 +54,7 @@ impl Feed {
             dialect: add.dialect.clone(),
             walk: add.walk.clone(),
             skips_bad: add.skip_bad,
+            is_quiet: add.quiet,
             is_pruning: false,
             skips_unchanged: add.write.token.is_none(),
             before,
@@ -253,6 +255,13 @@ impl Feed {
                 });
             }
         };
+        if let Some((line, names)) = records.assumed_header().filter(|_| !self.is_quiet) {
+            self.progress.say(format_args!(
+                "{}: the columns are taken from this row: {names}; \
+                 if it is data, name them with --columns",
+                file.at(line)
+            ));
+        }
         let (mut last_line, mut on_line) = (0, 0);
         while let Some((line, record)) = records.next() {
             (last_line, on_line) = (line, if line == last_line { on_line + 1 } else { 1 });

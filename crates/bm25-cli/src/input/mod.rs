@@ -71,6 +71,11 @@ pub(crate) trait Records {
     /// The next record. After a problem that [is fatal](Problem::is_fatal) there is no next.
     fn next(&mut self) -> Option<Numbered<'_>>;
 
+    /// The line and the names of a header that no option chose. Nothing tells it from a row of words.
+    fn assumed_header(&self) -> Option<(u64, String)> {
+        None
+    }
+
     /// What the user should know about how the file was read, by line.
     fn take_notes(&mut self) -> Vec<(u64, String)> {
         Vec::new()

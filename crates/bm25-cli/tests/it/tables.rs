@@ -214,3 +214,27 @@ fn the_headers_of_joined_files_are_not_records() {
     sandbox.run("add one b.csv").ok();
     assert_eq!(sandbox.ids("one"), ["b.csv:2", "b.csv:3"]);
 }
+
+#[test]
+fn a_row_of_words_that_is_taken_for_the_header_is_named() {
+    let note = ":1: the columns are taken from this row: fox, red; if it is data, name them with --columns";
+    for (name, content) in [
+        ("a.csv", "fox,red\nowl,blue\n"),
+        ("a.tsv", "fox\tred\nowl\tblue\n"),
+        ("only.csv", "fox,red\n"),
+    ] {
+        add(name, content, "").0.ok().says(note);
+        for options in ["--header-line 1", "--columns id,text", "--quiet"] {
+            assert_eq!(add(name, content, options).0.ok().stderr, "");
+        }
+    }
+    assert_reads(
+        "a.csv",
+        "fox,red\nowl,blue\n",
+        "--columns id,text",
+        &[
+            r#"{"id":"fox","text":"red"}"#,
+            r#"{"id":"owl","text":"blue"}"#,
+        ],
+    );
+}

@@ -27,6 +27,7 @@ pub(super) struct Table {
 #[derive(Default)]
 struct Header {
     line: u64,
+    is_assumed: bool,
     columns: Vec<Column>,
     notes: Vec<(u64, String)>,
     has_short_rows: bool,
@@ -78,6 +79,7 @@ impl Header {
             };
             if let Some((line, row)) = rows.drain(..=position).next_back() {
                 header.line = line;
+                header.is_assumed = dialect.header_line.is_none();
                 names = row.iter().map(|name| name.trim().to_owned()).collect();
             }
             if position > 0 && dialect.header_line.is_none() {
@@ -182,6 +184,17 @@ impl Records for Table {
     fn next(&mut self) -> Option<Numbered<'_>> {
         let (line, row) = self.splitter.next()?;
         Some((line, row.and_then(|row| self.header.record(line, row))))
+    }
+
+    fn assumed_header(&self) -> Option<(u64, String)> {
+        let Header {
+            line,
+            is_assumed,
+            columns,
+            ..
+        } = &self.header;
+        let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
+        is_assumed.then(|| (*line, excerpt(&names.join(", "))))
     }
 
     fn take_notes(&mut self) -> Vec<(u64, String)> {
