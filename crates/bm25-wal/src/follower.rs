@@ -2,25 +2,24 @@
 
 use std::sync::Arc;
 
+use bm25_core::raw::Pace;
+
 use crate::format::manifest::Manifest;
 use crate::invalidation::Advance;
 use crate::store::catalog::Catalog;
 use crate::store::contents::{Contents, choose_memory_merge};
 use crate::store::directory::{Directory, expected_log};
 use crate::store::image::Image;
-use crate::store::reopening::Reopening;
+
 use crate::store::replay::{Replay, Replayed};
 use crate::store::tokens::Committed;
 use crate::store::view::View;
 use crate::sync::{Mutex, lock};
 use crate::{Options, Result, Uncertainty};
-use bm25_core::raw::Pace;
-use wal_framing::LogDir;
 
 pub(crate) struct Follower {
     directory: Directory,
-    /// What the directory's log is read through.
-    log_files: Arc<Reopening>,
+
     options: Options,
     pub(crate) view: Arc<View>,
     position: Mutex<Position>,
@@ -81,10 +80,9 @@ fn is_same_checkpoint(old: &Manifest, new: &Manifest, shown: u64) -> bool {
 }
 
 impl Follower {
-    pub(crate) fn open(mut directory: Directory, options: Options) -> Result<Self> {
+    pub(crate) fn open(directory: Directory, options: Options) -> Result<Self> {
         directory.require_index()?;
-        let log_files = Arc::new(Reopening::new(directory.storage.clone()));
-        directory.log = LogDir::on(log_files.clone(), &directory.path);
+
         let (position, tokens, replayed) = Position::load(&directory, &options, None, None)?;
         let view = View::new(&position.contents, &options, directory.storage.random_u64());
         view.restart(
@@ -96,7 +94,7 @@ impl Follower {
         Ok(Self {
             position: Mutex::new(position),
             directory,
-            log_files,
+
             options,
             view,
         })
@@ -111,7 +109,7 @@ impl Follower {
 
     fn advance(&self, position: &mut Position) -> Result<Advance> {
         let shown = self.view.sequence();
-        self.log_files.rebind();
+
         let is_same_manifest =
             self.directory.read_stamp()? == Some(position.catalog.manifest.stamp());
         let followed = position.log.take().filter(|_| is_same_manifest);

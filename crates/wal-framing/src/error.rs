@@ -72,8 +72,8 @@ pub enum Error {
         /// The newest version that this build reads.
         supported: u32,
     },
-    /// Frames that were not yet known to be synced changed after they were read.
-    #[error("frames already read from {path:?} were superseded after a fault; read the log again")]
+    /// Frames changed after they were read: a recovery rewrote unsynced ones, or a copy was restored.
+    #[error("frames already read from {path:?} were superseded; read the log again")]
     Superseded {
         /// The file that held them.
         path: PathBuf,

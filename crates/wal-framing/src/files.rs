@@ -75,13 +75,17 @@ impl Files {
         }
     }
 
+    pub(crate) fn handle(&self, number: u64) -> Result<Box<dyn StorageFile>> {
+        let path = self.path_of(number);
+        match self.storage.open(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Err(self.missing(number)),
+            other => other.context("open", &path),
+        }
+    }
+
     /// Opens a file by either copy of its header, and says whether both are intact.
     pub(crate) fn open_damaged(&self, number: u64) -> Result<(OpenFile, bool)> {
-        let path = self.path_of(number);
-        let handle = match self.storage.open(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Err(self.missing(number)),
-            other => other.context("open", &path)?,
-        };
+        let (path, handle) = (self.path_of(number), self.handle(number)?);
         let mut bytes = [0; FILE_HEADER_BYTES];
         let count = handle.read_up_to(&mut bytes, 0).context("read", &path)?;
         let (header, is_intact) = FileHeader::decode(&bytes[..count], number, &path)?;

@@ -34,7 +34,8 @@ pub(crate) struct Tail {
 ///
 /// Any number of readers, in any process, may run beside the writer. One may show a frame whose
 /// append is still in flight or was indeterminate, but never one that was not written. If a
-/// recovery then rewrites such a frame, the reader says [`Error::Superseded`].
+/// recovery then rewrites such a frame, or the files are replaced by a copy that lacks one, the
+/// reader says [`Error::Superseded`].
 pub struct Reader {
     files: Files,
     expected: Expected,
@@ -243,6 +244,18 @@ impl Reader {
             return self.enter_next_file();
         };
 
+        // An open file outlives its name, which a restored copy may since have taken.
+        let is_replaced = match scanner.reopen(&self.files) {
+            // The frames checked below bear the file's salt. With none, its header must speak.
+            Ok(()) => {
+                self.last_group == self.next
+                    && self.files.open(scanner.file_header().number)?.header
+                        != *scanner.file_header()
+            }
+            // A truncation removed it, and what it held can still be read.
+            Err(Error::MissingFile { .. }) if !self.later_files.is_empty() => false,
+            Err(error) => return Err(error),
+        };
         let is_cut = self
             .later_files
             .front()
@@ -255,7 +268,10 @@ impl Reader {
             offset += header.frame_bytes();
             found_digest = digest(found_digest, &header);
         }
-        if is_cut || (offset, found_digest) != (self.next.offset, self.last_group_digest) {
+        if is_replaced
+            || is_cut
+            || (offset, found_digest) != (self.next.offset, self.last_group_digest)
+        {
             return Err(Error::Superseded {
                 path: scanner.path().to_owned(),
             });

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::report::Entry;
 use crate::error::{Context, Result};
-use crate::files::OpenFile;
+use crate::files::{Files, OpenFile};
 use crate::frame::{Codec, HEADER_BYTES, Header};
 use crate::header::{FileHeader, NUMBER_LIMIT};
 
@@ -54,6 +54,12 @@ impl Scanner {
             .handle
             .size_bytes()
             .context("measure", self.path())
+    }
+
+    /// Goes on with whatever file has this one's name now.
+    pub(crate) fn reopen(&mut self, files: &Files) -> Result<()> {
+        self.file.handle = files.handle(self.file.header.number)?;
+        Ok(())
     }
 
     /// Drops what has been read, since a writer may have changed it.

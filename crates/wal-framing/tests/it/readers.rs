@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::thread;
 
 use wal_framing::sim::{Operation, SimDisk};
+use wal_framing::storage::Storage;
 use wal_framing::{Error, Expected, Log, LogDir, Reader, Result};
 
 use crate::support::*;
@@ -74,6 +75,30 @@ fn catching_up_costs_the_same_however_long_the_log_is() {
         disk.calls() - before
     });
     assert!(calls[0] == calls[1] && calls[0] <= 4, "{calls:?}");
+}
+
+#[test]
+fn a_reader_whose_file_is_replaced_by_another_says_so() {
+    for shown in ["", "AB"] {
+        let (disk, _writer) = log_of(&[shown]);
+        let mut reader = reader_of(&disk);
+        assert_eq!(catch_up(&mut reader).unwrap(), shown);
+
+        let other = SimDisk::new(2);
+        open(&other).writer.append(&["X"]).unwrap();
+        for (path, bytes) in other
+            .files()
+            .into_iter()
+            .filter(|(path, _)| path.extension().is_some())
+        {
+            disk.remove(&path).unwrap();
+            disk.set_contents(&path, bytes);
+        }
+        assert!(matches!(
+            catch_up(&mut reader),
+            Err(Error::Superseded { .. })
+        ));
+    }
 }
 
 #[test]
