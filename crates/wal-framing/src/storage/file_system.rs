@@ -62,7 +62,7 @@ impl Storage for FileSystem {
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        fs::rename(from, to)
+        platform::rename(from, to)
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
@@ -120,6 +120,7 @@ impl StorageFile for RealFile {
 
 #[cfg(unix)]
 mod platform {
+    pub(super) use std::fs::rename;
     use std::os::unix::fs::FileExt;
 
     use super::{File, Path, io};
@@ -140,8 +141,36 @@ mod platform {
 #[cfg(windows)]
 mod platform {
     use std::os::windows::fs::{FileExt, OpenOptionsExt};
+    use std::time::{Duration, Instant};
+    use std::{fs, thread};
 
     use super::{File, Path, io};
+
+    const RENAME_WAIT: Duration = Duration::from_secs(2);
+    const RENAME_POLL_INTERVAL: Duration = Duration::from_millis(1);
+
+    // A virus scanner that has either file open blocks a rename. So does any reader of `to`, where
+    // the file system lacks POSIX renames. Both soon let go, and a refused rename changes nothing.
+    pub(super) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+        let started = Instant::now();
+        loop {
+            match fs::rename(from, to) {
+                Err(error) if may_be_in_use(&error) && started.elapsed() < RENAME_WAIT => {
+                    thread::sleep(RENAME_POLL_INTERVAL);
+                }
+                result => return result,
+            }
+        }
+    }
+
+    fn may_be_in_use(error: &io::Error) -> bool {
+        const ERROR_ACCESS_DENIED: i32 = 5;
+        const ERROR_SHARING_VIOLATION: i32 = 32;
+        matches!(
+            error.raw_os_error(),
+            Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION)
+        )
+    }
 
     pub(super) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         file.seek_read(buffer, offset)

@@ -1,7 +1,9 @@
 //! The real file system.
 
 use std::collections::BTreeMap;
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, thread};
@@ -92,4 +94,45 @@ fn a_map_outlives_its_name() {
         read_file(&FileSystem, &path).unwrap().is_empty()
             && FileSystem.map(&path).unwrap().is_empty()
     );
+}
+
+/// Opens a file as a virus scanner may: on Windows, it cannot be renamed or replaced meanwhile.
+fn hold(path: &Path) -> File {
+    let mut options = File::options();
+    #[cfg(windows)]
+    {
+        const FILE_SHARE_READ: u32 = 1;
+        std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, FILE_SHARE_READ);
+    }
+    options.read(true).open(path).unwrap()
+}
+
+#[test]
+fn a_rename_outlasts_a_brief_reader_of_either_file() {
+    for held in ["from", "to"] {
+        let scratch = tempfile::tempdir().unwrap();
+        let [from, to] = ["from", "to"].map(|name| scratch.path().join(name));
+        fs::write(&from, "new").unwrap();
+        fs::write(&to, "old").unwrap();
+        let file = hold(&scratch.path().join(held));
+        thread::scope(|scope| {
+            scope.spawn(move || {
+                thread::sleep(Duration::from_millis(50));
+                drop(file);
+            });
+            FileSystem.rename(&from, &to).unwrap();
+        });
+        assert_eq!(fs::read(&to).unwrap(), b"new");
+    }
+}
+
+#[cfg(windows)]
+#[test]
+fn a_rename_gives_up_on_a_reader_that_stays() {
+    let scratch = tempfile::tempdir().unwrap();
+    let path = scratch.path().join("file");
+    fs::write(&path, "old").unwrap();
+    let _file = hold(&path);
+    replace_file(&FileSystem, &path, b"new").unwrap_err();
+    assert_eq!(fs::read(&path).unwrap(), b"old");
 }
