@@ -180,11 +180,18 @@ mod platform {
         file.seek_write(bytes, offset)
     }
 
-    // A directory opens only with this flag, and flushes only with write access.
+    // A directory opens only with backup semantics, and flushes only with the right to add files
+    // or the right to add directories. In the system drive's root, most users have only the second.
     pub(super) fn open_directory(path: &Path) -> io::Result<File> {
         const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
-        super::writable()
-            .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
-            .open(path)
+        const FILE_ADD_SUBDIRECTORY: u32 = 4;
+        let mut options = super::writable();
+        options.custom_flags(FILE_FLAG_BACKUP_SEMANTICS);
+        match options.open(path) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                options.access_mode(FILE_ADD_SUBDIRECTORY).open(path)
+            }
+            other => other,
+        }
     }
 }
