@@ -9,6 +9,10 @@ use bytes::Bytes;
 use super::{Storage, StorageFile};
 
 /// The real disk.
+///
+/// On Windows, use NTFS on a release with POSIX deletes (Windows 10 1903 or later). Without them,
+/// `remove` may refuse a mapped file, and `create` cannot take the name of a file that is open or
+/// mapped. A `rename` that Windows refuses is tried again for up to two seconds.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FileSystem;
 
