@@ -8,16 +8,25 @@ use bm25_wal::Invalidation;
 use crate::print;
 use crate::record::id_json;
 
-const SHELL: [&str; 2] = if cfg!(windows) {
-    ["cmd", "/C"]
-} else {
-    ["sh", "-c"]
-};
+#[cfg(not(windows))]
+fn shell(command: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", command]);
+    shell
+}
+
+/// `cmd` does not understand the `\"` that `arg` writes. With `/S` it strips just the outer quotes.
+#[cfg(windows)]
+fn shell(command: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+    let mut shell = Command::new("cmd");
+    shell.raw_arg(format!("/S /C \"{command}\""));
+    shell
+}
 
 /// Ids go to the command's standard input as JSON, one a line, and never into its text.
 pub(super) fn run(command: &str, change: &Invalidation) -> io::Result<()> {
-    let mut child = Command::new(SHELL[0])
-        .args([SHELL[1], command])
+    let mut child = shell(command)
         .env("BM25_SEQUENCE", change.sequence().to_string())
         .stdin(Stdio::piped())
         .stdout(io::stderr())
