@@ -232,6 +232,8 @@ impl<'a> List<'a> {
             .unwrap_or_default();
         let passing = bounds.iter().filter(|bound| **bound <= code).count();
         let is_selective = match self.bitmap.impacts {
+            // A damaged last document may lie millions of words past the bitmap.
+            _ if bounds.is_empty() => false,
             Some(impacts) => code < impacts.bounds[CLASSES / 2],
             None => 3 * passing < bounds.len(),
         };
@@ -320,5 +322,32 @@ impl<'a> List<'a> {
             index % LANES + before as usize,
             own as usize + 1,
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::postings::Encoder;
+    use crate::postings::bound::Reference;
+    use crate::simd::on_every_level;
+
+    #[test]
+    fn a_last_document_past_the_bitmap_is_not_walked_to() {
+        let lengths: Vec<_> = (1..=1000).map(u16::to_le_bytes).collect();
+        let mut encoder = Encoder::new(&lengths, Reference::new(1000, 500_500), None);
+        encoder.push_occurrences(&(0..1000).map(|doc| (doc, 0)).collect::<Vec<_>>());
+        let mut bytes = Vec::new();
+        encoder.write_documents(&mut bytes);
+        let list = List::parse(1000, &bytes, &[], 1000).unwrap();
+        assert!(list.bitmap.impacts.is_some());
+        on_every_level!(simd => {
+            let decode = |list: &List<'_>| {
+                list.decode_within(simd, 0, list.bound(), &mut [0; _], &mut [0; _])
+            };
+            assert!(decode(&list) < BLOCK);
+            let damaged = List { last_docs: &[[0xff; 4]], ..list };
+            assert_eq!(decode(&damaged), BLOCK);
+        });
     }
 }
