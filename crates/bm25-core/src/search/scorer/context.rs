@@ -30,6 +30,8 @@ pub(crate) struct Context<'a> {
     /// `k1 * b / avgdl`
     b: f64,
     penalty_scale: f64,
+    /// How many clauses all of the groups have. Their sieves share one allowance of memory.
+    pub(super) clauses: Cell<usize>,
     fields: OnceCell<Vec<(String, usize)>>,
     /// Damage met while scoring, which voids the whole search.
     fault: &'a Cell<Option<Error>>,
@@ -65,6 +67,7 @@ impl<'a> Context<'a> {
             a,
             b,
             penalty_scale: Reference::new(source.documents(), source.tokens()).scale(a, b),
+            clauses: Cell::new(0),
             fields: OnceCell::new(),
             fault,
         })

@@ -26,7 +26,7 @@ enum Origin {
 }
 
 pub(crate) struct GroupScorer<'a> {
-    documents: u32,
+    context: &'a Context<'a>,
     /// The required ones first.
     clauses: Vec<BoxedScorer<'a>>,
     required: usize,
@@ -46,7 +46,7 @@ pub(crate) struct GroupScorer<'a> {
 
 impl<'a> GroupScorer<'a> {
     pub(crate) fn new(
-        context: &Context<'_>,
+        context: &'a Context<'a>,
         clauses: Vec<BoxedScorer<'a>>,
         required: usize,
         needed: usize,
@@ -57,8 +57,9 @@ impl<'a> GroupScorer<'a> {
         for (index, clause) in clauses.iter().enumerate().rev() {
             bounds_from[index] = bounds_from[index + 1] + clause.bound();
         }
+        context.clauses.update(|all| all + clauses.len());
         Self {
-            documents: context.documents,
+            context,
             clauses,
             required,
             needed,
@@ -91,7 +92,7 @@ impl<'a> GroupScorer<'a> {
             return false;
         }
         // Costs are in rough nanoseconds.
-        let words = u64::from(self.documents) / 64;
+        let words = u64::from(self.context.documents) / 64;
         let sieving = |clause: &BoxedScorer<'_>| {
             200 + words / 4
                 + if clause.as_bitmap().is_some() {
@@ -139,7 +140,7 @@ impl<'a> GroupScorer<'a> {
             }
             if !self.has_lead_begun && self.prefers_sieve(end) {
                 self.sieve = Some(Box::new(Sieve::new(
-                    self.documents,
+                    self.context,
                     &self.clauses[self.lead..],
                     &self.bounds_from[self.lead..],
                     self.may_repeat,
@@ -269,7 +270,7 @@ impl Scorer for GroupScorer<'_> {
             return any.iter_mut().for_each(|clause| clause.mark(set));
         }
         let union = |clauses: &mut [BoxedScorer<'_>]| {
-            let mut union = Bitmap::new(self.documents);
+            let mut union = Bitmap::new(self.context.documents);
             clauses
                 .iter_mut()
                 .for_each(|clause| clause.mark(&mut union));

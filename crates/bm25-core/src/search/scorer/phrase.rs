@@ -37,7 +37,6 @@ struct Word<'a> {
     /// How often it comes.
     repeats: u32,
     cursor: Cursor<'a>,
-
     /// By the tag of the document.
     ranks: [u32; BLOCK],
 }
@@ -67,7 +66,6 @@ impl<'a> PhraseScorer<'a> {
                 offset: 0,
                 repeats: 0,
                 cursor: Cursor::new(list),
-
                 ranks: [0; _],
             })
             .collect();

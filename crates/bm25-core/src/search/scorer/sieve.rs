@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use super::stream::Stream;
 use super::tally::{STRIP_WORDS, Tally};
 use super::units::Scale;
-use super::{BitmapTerm, BoxedScorer, Matches};
+use super::{BitmapTerm, BoxedScorer, Context, Matches};
 use crate::bitmap::spill_word;
 use crate::postings::{BLOCK, CLASSES, Word};
 use crate::simd::dispatch;
@@ -18,7 +18,8 @@ use crate::simd::dispatch;
 /// In ascending order, strips start short, so that the floor has risen by the time that they are long.
 const FIRST_STRIP_WORDS: usize = 8;
 
-/// Bounds the memory of a query with very many clauses.
+/// Bounds the memory of a query with very many clauses, in one group or spread over many. Only a
+/// first strip's length is allowed beyond it, which takes about as much as a clause does anyway.
 const WORDS_OF_ALL_CLAUSES: usize = 1 << 16;
 /// In any order, a strip with many candidates gives about this many of its best first, and is then
 /// sifted again with the floor that they set. Each such band is larger than the last.
@@ -61,7 +62,7 @@ pub(super) struct Sieve {
 impl Sieve {
     /// `bounds_from` has, for each clause and then for none, its bound plus those of the later ones.
     pub(super) fn new(
-        documents: u32,
+        context: &Context<'_>,
         clauses: &[BoxedScorer<'_>],
         bounds_from: &[f64],
         is_any_order: bool,
@@ -72,7 +73,9 @@ impl Sieve {
             *others += before;
             before += clause.bound();
         }
-        let stride = (WORDS_OF_ALL_CLAUSES / clauses.len())
+        let documents = context.documents;
+        let stride = (WORDS_OF_ALL_CLAUSES / context.clauses.get())
+            .max(FIRST_STRIP_WORDS)
             .min(documents.div_ceil(64) as usize)
             .clamp(1, STRIP_WORDS);
         let stream =
@@ -288,5 +291,33 @@ fn strip<'a>(
         None => clause
             .as_bitmap()
             .map_or(&[], |term| &term.bitmap.words[first..]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+    use crate::Bm25;
+    use crate::memtable::Memtable;
+    use crate::search::scorer::{Everything, GroupScorer, Purpose};
+
+    #[test]
+    fn many_small_groups_share_the_memory_of_one_large_one() {
+        let (source, fault) = (Memtable::new(), Cell::new(None));
+        let mut context =
+            Context::new(&source, Bm25::default(), 1.0, Purpose::Rank, &fault).unwrap();
+        context.documents = 1 << 20;
+        let pair = || -> Vec<BoxedScorer<'_>> {
+            let clause = || Box::new(Everything::new(context.documents));
+            vec![clause(), clause()]
+        };
+        let group = || GroupScorer::new(&context, pair(), 0, 1, Vec::new(), false);
+        let stride = || Sieve::new(&context, &pair(), &[0.0; 3], false).stride;
+        let mut groups = vec![group()];
+        assert_eq!(stride(), STRIP_WORDS);
+        groups.resize_with(1000, group);
+        assert!(2 * groups.len() * stride() <= WORDS_OF_ALL_CLAUSES);
     }
 }
