@@ -297,7 +297,7 @@ impl<'a> List<'a> {
         }
     }
 
-    /// Roughly how many positions a posting has.
+    /// Roughly how many positions a posting has, since each takes about a byte.
     #[inline(always)]
     pub(crate) fn mean_frequency(&self) -> usize {
         self.positions.len() / (self.len as usize).max(1)

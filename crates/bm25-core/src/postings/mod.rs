@@ -1,7 +1,8 @@
 //! Posting lists: for one term, its documents, their frequencies and the positions.
 //!
 //! A list's bytes pass their checksum before they get here. Reading never fails: bytes that no
-//! writer made give meaningless numbers, but no panic and no work beyond their size.
+//! writer made give meaningless numbers, but no panic, and no work or memory that
+//! their size does not bound.
 
 mod bits;
 pub(crate) mod bound;

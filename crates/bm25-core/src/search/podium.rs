@@ -5,19 +5,19 @@ use fearless_simd::u32x16;
 
 use crate::simd::LANES;
 
-const RUNS: usize = 4;
+const VECTORS: usize = 4;
 
 /// The best scores of distinct documents, descending, as the bits of `f32`s.
 pub(super) struct Podium {
     wanted: usize,
-    scores: [[u32; LANES]; RUNS],
-    docs: [[u32; LANES]; RUNS],
+    scores: [[u32; LANES]; VECTORS],
+    docs: [[u32; LANES]; VECTORS],
 }
 
 impl Podium {
     /// None if that many do not fit.
     pub(super) fn new(wanted: usize) -> Option<Self> {
-        (1..=RUNS * LANES).contains(&wanted).then_some(Self {
+        (1..=VECTORS * LANES).contains(&wanted).then_some(Self {
             wanted,
             scores: [[0; _]; _],
             docs: [[u32::MAX; _]; _],
@@ -33,13 +33,13 @@ impl Podium {
     /// A document number that is already there is passed over, which can only keep scores low.
     #[inline(always)]
     pub(super) fn add<S: Simd>(&mut self, simd: S, doc: u32, score: u32, may_repeat: bool) {
-        let runs = self.wanted.div_ceil(LANES);
-        if may_repeat && self.docs[..runs].as_flattened().contains(&doc) {
+        let vectors = self.wanted.div_ceil(LANES);
+        if may_repeat && self.docs[..vectors].as_flattened().contains(&doc) {
             return;
         }
         let (doc, score) = (u32x16::splat(simd, doc), u32x16::splat(simd, score));
         let (mut docs_before, mut scores_before) = (doc, u32x16::splat(simd, u32::MAX));
-        for (docs, scores) in self.docs.iter_mut().zip(&mut self.scores).take(runs) {
+        for (docs, scores) in self.docs.iter_mut().zip(&mut self.scores).take(vectors) {
             let own_docs = u32x16::load_array_ref(simd, docs);
             let own_scores = u32x16::load_array_ref(simd, scores);
             let above = scores_before.slide::<15>(own_scores);

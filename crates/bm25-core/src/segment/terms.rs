@@ -13,7 +13,7 @@ const BLOCK_TERMS: usize = 16;
 /// A block's record in the index: its first term's sort prefix, and its offset and size.
 const RECORD_BYTES: usize = 16;
 /// How much of a list is fetched as soon as it is found.
-const LIST_LINES: usize = 6;
+const LIST_LINES: usize = 48;
 const PART: &str = "term dictionary";
 
 /// A term's first eight bytes, as a number that never orders against the terms.

@@ -6,7 +6,7 @@
 use fearless_simd::Simd;
 
 use super::context::{Context, Curve, Purpose};
-use super::runs::Runs;
+use super::matcher::Matcher;
 use super::{Found, Matches, Scorer, Weighting};
 use crate::bitmap::spill_word;
 use crate::picks::Picks;
@@ -25,7 +25,7 @@ pub(crate) struct PhraseScorer<'a> {
     weighting: Weighting,
     /// The rarest word's next block or, if its list is a bitmap, next word.
     progress: usize,
-    runs: Runs,
+    matcher: Matcher,
     /// Finding positions starts to fetch them, so those of all candidates are found before any is read.
     positions: Vec<Positions<'a>>,
 }
@@ -84,7 +84,7 @@ impl<'a> PhraseScorer<'a> {
         };
         Self {
             context,
-            runs: Runs::new(sequence, words.len(), slop),
+            matcher: Matcher::new(sequence, words.len(), slop),
             words,
             slop,
             curve,
@@ -283,7 +283,7 @@ impl<'a> PhraseScorer<'a> {
         let (doc, tag) = (matches.docs[index], matches.tags[index] as usize % BLOCK);
         let (words, fetched) = (&self.words, self.words.len().min(FETCHED_WORDS));
         let fetched = &self.positions[index * fetched..][..fetched];
-        self.runs.find(
+        self.matcher.find(
             simd,
             #[inline(always)]
             |word| match fetched.get(word) {
@@ -291,7 +291,7 @@ impl<'a> PhraseScorer<'a> {
                 None => words[word].positions(simd, tag),
             },
         );
-        let runs = &self.runs.found;
+        let runs = &self.matcher.found;
         if runs.is_empty() {
             return 0.0;
         }

@@ -17,7 +17,6 @@ use crate::simd::dispatch;
 
 /// In ascending order, strips start short, so that the floor has risen by the time that they are long.
 const FIRST_STRIP_WORDS: usize = 8;
-
 /// Bounds the memory of a query with very many clauses, in one group or spread over many. Only a
 /// first strip's length is allowed beyond it, which takes about as much as a clause does anyway.
 const WORDS_OF_ALL_CLAUSES: usize = 1 << 16;

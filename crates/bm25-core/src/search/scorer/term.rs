@@ -11,11 +11,7 @@ use crate::postings::{BLOCK, Cursor, Dense, List, Postings, bound};
 use crate::simd::dispatch;
 
 /// How many blocks the first pass takes, when the best go first. Each later pass takes more.
-const FIRST_PASS_BLOCKS: usize = 12;
-
-/// Narrowing by a list of gaps pays only while it leaves fewer of a block than this, since scoring
-/// those decodes the list again.
-const FEW_IN_COMMON: usize = 6;
+const FIRST_PASS_BLOCKS: usize = 8;
 
 pub(crate) struct TermScorer<'a> {
     context: &'a Context<'a>,
@@ -25,8 +21,6 @@ pub(crate) struct TermScorer<'a> {
     /// None if the list's scores are exact.
     correction: Option<Box<Correction<'a>>>,
     pass: Pass,
-    /// How many documents of a recent block the other scorers had too.
-    narrowed_to: usize,
 }
 
 /// One run through the list, over the blocks whose bound codes are in a range.
@@ -96,7 +90,6 @@ impl<'a> TermScorer<'a> {
             curve,
             correction,
             pass,
-            narrowed_to: 0,
         }
     }
 
@@ -265,21 +258,20 @@ fn next<S: Simd>(
         list.prefetch(block + 2);
         if term.needs_scores() {
             out.len = list.decode_within(simd, block, code, &mut out.docs, &mut frequencies);
-            let mut narrowed_to = term.narrowed_to.saturating_sub(1);
+
             for other in &mut *others {
                 let is_worthwhile = match other.as_bitmap() {
                     Some(_) => other.cost() < u64::from(term.context.documents / 2),
-                    None => code >= lenient_code && term.narrowed_to < FEW_IN_COMMON,
+                    None => code >= lenient_code,
                 };
                 if is_worthwhile && out.len > 0 {
                     let picks = other.narrow(out.docs());
                     picks.compress(simd, &mut out.docs);
                     picks.compress(simd, &mut frequencies);
                     out.len = picks.len();
-                    narrowed_to = out.len;
                 }
             }
-            term.narrowed_to = narrowed_to;
+
             term.context.score_block(
                 term.curve,
                 &out.docs[..out.len],

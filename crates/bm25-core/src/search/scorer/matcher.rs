@@ -7,7 +7,7 @@ use super::repetitive::Repetitive;
 use crate::postings::Positions;
 use crate::simd::LANES;
 
-pub(super) struct Runs {
+pub(super) struct Matcher {
     /// The phrase, as the numbers of its words. A rarer word has a lower number.
     sequence: Vec<usize>,
     /// The offsets in the phrase, rarest word first. Made on first use.
@@ -20,7 +20,7 @@ pub(super) struct Runs {
     decoded: Vec<u32>,
 }
 
-impl Runs {
+impl Matcher {
     pub(super) fn new(sequence: Vec<usize>, words: usize, slop: u32) -> Self {
         Self {
             repetitive: Repetitive::new(&sequence, words).filter(|_| slop == 0),
