@@ -13,7 +13,7 @@ use crate::{Error, Result, varint};
 /// decoding. Rarer terms would take much more room that way.
 const BITMAP_RARITY: usize = 28;
 /// From here on, a word of a bitmap has so many documents that its bound rules out few of them.
-const IMPACTS_RARITY: usize = 6;
+const IMPACTS_RARITY: usize = 14;
 
 /// Encodes one term's list after another.
 ///

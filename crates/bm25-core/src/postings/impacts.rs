@@ -1,6 +1,6 @@
 //! A bound for each posting of a very common term, in four bits.
 //!
-//! The bound of a bitmap word is that of its best document, which says little where it has dozens.
+//! The bound of a bitmap word is that of its best document, which says little where it has many.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x16, u8x32, u8x64, u16x32};

@@ -64,7 +64,7 @@ fn filler() -> Batch {
         let text = format!(
             "filler {}{}w{}",
             sometimes("rare ", 30),
-            sometimes("common ", 12),
+            sometimes("common ", 20),
             id % 300
         );
         batch.add(id, text);
