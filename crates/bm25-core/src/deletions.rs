@@ -71,6 +71,17 @@ impl Deletions {
         })
     }
 
+    /// Each document removed since `earlier`, and its number among those that were live then.
+    pub(crate) fn since(&self, earlier: &Self) -> impl Iterator<Item = (u32, u32)> {
+        let mut dropped = 0;
+        let all = self.iter().take_while(|_| self.len > earlier.len);
+        all.filter_map(move |doc| {
+            let is_earlier = earlier.contains(doc);
+            dropped += u32::from(is_earlier);
+            (!is_earlier).then(|| (doc, doc - dropped))
+        })
+    }
+
     pub(crate) fn remove_from(&self, set: &mut Bitmap) {
         for (first_word, page) in self.pages() {
             let words = set.words.iter_mut().skip(first_word);

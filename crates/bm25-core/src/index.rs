@@ -63,6 +63,7 @@ impl Index {
         let prepared = Prepared::new(self.writer.current().settings(), changes)?;
         let unchanged = self.writer.current().segments.clone();
         self.writer.apply(prepared)?;
+        self.writer.install_seal()?;
         if std::sync::Arc::ptr_eq(&unchanged, &self.writer.current().segments) {
             return Ok(());
         }

@@ -24,6 +24,7 @@ mod postings;
 mod prepared;
 mod query;
 pub mod raw;
+mod seal;
 mod search;
 mod segment;
 mod settings;

@@ -24,6 +24,7 @@ pub use crate::deletions::Deletions;
 pub use crate::merge::{Merge, Pace, choose_merge};
 pub use crate::part::{SegmentInfo, SegmentKey};
 pub use crate::prepared::Prepared;
+pub use crate::seal::Seal;
 pub use crate::segment::write::MergeError;
 pub use crate::segment::{LostDocument, Segment};
 pub use crate::writer::Writer;

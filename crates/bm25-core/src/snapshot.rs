@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::filter::key::KeyRange;
 use crate::part::{MemtablePart, Part, SegmentInfo, SegmentPart};
+use crate::seal::FullMemtable;
 use crate::search::{self, Searcher};
 use crate::{
     Bm25, DocId, Document, Explanation, Filter, Highlighter, Hit, Result, Search, Settings,
@@ -21,6 +22,8 @@ pub struct Snapshot {
     bm25: Bm25,
     /// Largest first.
     pub(crate) segments: Arc<Vec<SegmentPart>>,
+    /// The memtable before this one, until it has been sealed.
+    pub(crate) full: Option<FullMemtable>,
     pub(crate) memtable: Option<MemtablePart>,
 }
 
@@ -30,6 +33,7 @@ impl Snapshot {
             settings: Arc::new(settings),
             bm25: Bm25::default(),
             segments: Arc::default(),
+            full: None,
             memtable: None,
         }
     }
@@ -37,8 +41,15 @@ impl Snapshot {
     fn parts(&self) -> impl Iterator<Item = Part<'_>> {
         let segments = self.segments.iter().map(SegmentPart::view);
         segments
-            .chain(self.memtable.iter().map(MemtablePart::view))
+            .chain(self.memtables().map(MemtablePart::view))
             .filter(|part| part.live_documents() > 0)
+    }
+
+    pub(crate) fn memtables(&self) -> impl Iterator<Item = &MemtablePart> {
+        self.full
+            .iter()
+            .map(|full| &full.part)
+            .chain(&self.memtable)
     }
 
     fn searcher(&self) -> Searcher<'_> {

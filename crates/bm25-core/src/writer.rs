@@ -7,6 +7,7 @@ use crate::memtable::Memtable;
 use crate::merge::Merge;
 use crate::part::{MemtablePart, SegmentKey, SegmentPart};
 use crate::prepared::Prepared;
+use crate::seal::FullMemtable;
 use crate::segment::Segment;
 use crate::source::Source;
 use crate::{DocId, Error, Result, Settings, Snapshot};
@@ -61,11 +62,11 @@ impl Writer {
             .segments
             .iter()
             .filter(|part| part.info.in_memory);
-        let memtable = self
+        let memtable: u64 = self
             .current
-            .memtable
-            .as_ref()
-            .map_or(0, |part| part.memtable.memory_bytes());
+            .memtables()
+            .map(|part| part.memtable.memory_bytes())
+            .sum();
         in_memory
             .map(|part| part.info.segment.size_bytes())
             .sum::<u64>()
@@ -88,7 +89,7 @@ impl Writer {
     }
 
     /// Applies all of the changes or, if it meets damage, none. They must have been prepared with
-    /// this index's settings.
+    /// this index's settings. They may leave a [`Seal`](crate::raw::Seal) due.
     pub fn apply(&mut self, prepared: Prepared) -> Result<()> {
         let Prepared {
             replaced,
@@ -98,7 +99,14 @@ impl Writer {
         if (self.current.memtable.as_ref())
             .is_some_and(|part| !part.memtable.has_room(documents.len()))
         {
-            self.freeze()?;
+            self.set_memtable_aside()?;
+        } else if self
+            .current
+            .full
+            .as_ref()
+            .is_some_and(FullMemtable::is_sealed)
+        {
+            self.install_seal()?;
         }
         self.remove(&replaced)?;
         for segment in segments {
@@ -132,7 +140,8 @@ impl Writer {
                 }
             }
         }
-        if let Some(part) = &mut self.current.memtable {
+        let full = self.current.full.as_mut().map(|full| &mut full.part);
+        for part in full.into_iter().chain(&mut self.current.memtable) {
             for id in ids {
                 if let Some(doc) = part.view().find_live(id.borrowed())? {
                     part.deletions.insert(doc, part.memtable.length(doc));
@@ -147,12 +156,28 @@ impl Writer {
 
     /// Turns the memtable into a segment in memory, so that the segments hold the whole index.
     pub fn freeze(&mut self) -> Result<()> {
-        if let Some(part) = &self.current.memtable {
-            if let Some(segment) = part.memtable.seal(&part.deletions)? {
-                self.push(segment, Deletions::default());
-            }
-            self.current.memtable = None;
+        self.set_memtable_aside()?;
+        self.install_seal()
+    }
+
+    fn set_memtable_aside(&mut self) -> Result<()> {
+        self.install_seal()?;
+        self.current.full = self.current.memtable.take().map(FullMemtable::new);
+
+        Ok(())
+    }
+
+    pub(crate) fn install_seal(&mut self) -> Result<()> {
+        let sealed = self
+            .current
+            .full
+            .as_ref()
+            .map(FullMemtable::sealed)
+            .transpose()?;
+        if let Some((segment, deletions)) = sealed.flatten() {
+            self.push(segment, deletions);
         }
+        self.current.full = None;
         Ok(())
     }
 
@@ -175,16 +200,8 @@ impl Writer {
             let now = now
                 .filter(|now| now.segment.checksum() == planned.segment.checksum())
                 .ok_or(Error::StaleMerge)?;
-            if now.deletions.len() > planned.deletions.len() {
-                let mut dropped = 0;
-                for doc in now.deletions.iter() {
-                    if planned.deletions.contains(doc) {
-                        dropped += 1;
-                    } else {
-                        let moved = first_doc + doc - dropped;
-                        deletions.insert(moved, lengths.get(moved));
-                    }
-                }
+            for (_, moved) in now.deletions.since(&planned.deletions) {
+                deletions.insert(first_doc + moved, lengths.get(first_doc + moved));
             }
             first_doc += planned.live_documents() as u32;
         }

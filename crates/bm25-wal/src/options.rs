@@ -17,7 +17,7 @@ const MOST_DEFAULT_THREADS: usize = 8;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Maintenance {
-    /// On two threads of the index's own, each started when it is first needed.
+    /// On three threads of the index's own, each started when it is first needed.
     #[default]
     Background,
     /// At the end of the call that made them due, so that the same calls always cause the same

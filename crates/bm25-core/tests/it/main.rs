@@ -11,5 +11,6 @@ mod pruning;
 mod query_syntax;
 mod raw_misuse;
 mod scores;
+mod sealing;
 mod snippets;
 mod words;

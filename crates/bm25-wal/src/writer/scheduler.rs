@@ -1,10 +1,12 @@
-//! When checkpoints and merges run, on which thread, and how writes wait for them.
+//! When checkpoints, merges and seals run, on which thread, and how writes wait for them.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+
+use bm25_core::raw::Seal;
 
 use super::engine::Engine;
 use super::request::Patience;
@@ -23,6 +25,8 @@ const CANCELLATION_POLL: Duration = Duration::from_millis(10);
 pub(crate) enum Job {
     Checkpoint,
     Merge,
+    /// Seals a full memtable while the next one fills.
+    Seal,
 }
 
 #[derive(Default)]
@@ -38,6 +42,7 @@ struct Lane {
 struct Lanes {
     checkpoint: Lane,
     merge: Lane,
+    seal: Lane,
     is_stopping: bool,
 }
 
@@ -46,6 +51,7 @@ impl Lanes {
         match job {
             Job::Checkpoint => &mut self.checkpoint,
             Job::Merge => &mut self.merge,
+            Job::Seal => &mut self.seal,
         }
     }
 }
@@ -74,7 +80,11 @@ impl Scheduler {
         let steps =
             published.tail.cost_bytes() / STEP_BYTES.min(self.engine.options.checkpoint_bytes);
         let step = published.checkpoint_sequence.rotate_left(24) ^ steps;
+        let is_seal_due = Seal::due(&published.snapshot).is_some();
         drop(published);
+        if is_seal_due {
+            self.request(Job::Seal);
+        }
         if steps > 0 && self.last_step.swap(step, Ordering::Relaxed) != step {
             self.request(Job::Checkpoint);
         }
@@ -207,6 +217,11 @@ impl Scheduler {
                 Ok(())
             }
             Job::Merge => engine.merge_as_due(),
+            Job::Seal => {
+                let seal = Seal::due(&engine.view.published.load().snapshot);
+                seal.into_iter().for_each(Seal::run);
+                Ok(())
+            }
         };
         // Writes that wait for this round must hear of its end, however it ends.
         let result = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Error::Poisoned));
@@ -237,7 +252,8 @@ impl Scheduler {
     pub(crate) fn stop(&self) {
         let mut lanes = lock(&self.lanes);
         lanes.is_stopping = true;
-        let threads = [lanes.checkpoint.thread.take(), lanes.merge.thread.take()];
+        let threads =
+            [Job::Checkpoint, Job::Merge, Job::Seal].map(|job| lanes.of(job).thread.take());
         drop(lanes);
         self.changed.notify_all();
         for thread in threads.into_iter().flatten() {
