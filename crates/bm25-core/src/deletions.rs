@@ -83,9 +83,13 @@ impl Deletions {
     }
 
     pub(crate) fn remove_from(&self, set: &mut Bitmap) {
-        for (first_word, page) in self.pages() {
-            let words = set.words.iter_mut().skip(first_word);
-            words.zip(page).for_each(|(word, dead)| *word &= !dead);
+        for (words, page) in set.words.chunks_mut(PAGE_WORDS).zip(self.pages.iter()) {
+            if let Some(page) = page {
+                words
+                    .iter_mut()
+                    .zip(page.iter())
+                    .for_each(|(word, dead)| *word &= !dead);
+            }
         }
     }
 

@@ -37,7 +37,7 @@ struct Plan<'a> {
 
 impl<'a> Searcher<'a> {
     pub(crate) fn top(&self, search: &Search, k: usize) -> Result<Vec<Hit>> {
-        let Some(plan) = self.plan(search)?.filter(|_| k > 0) else {
+        let Some(plan) = self.plan(search, Purpose::Rank)?.filter(|_| k > 0) else {
             return Ok(Vec::new());
         };
         let mut collector = Collector::new(&self.parts, search.offset.saturating_add(k));
@@ -67,7 +67,7 @@ impl<'a> Searcher<'a> {
     }
 
     pub(crate) fn count(&self, search: &Search) -> Result<u64> {
-        let Some(plan) = self.plan(search)? else {
+        let Some(plan) = self.plan(search, Purpose::Count)? else {
             return Ok(0);
         };
         let (mut count, mut matches) = (0, Matches::new());
@@ -100,7 +100,7 @@ impl<'a> Searcher<'a> {
     }
 
     pub(crate) fn explain(&self, search: &Search, id: &DocId) -> Result<Option<Explanation>> {
-        let Some(plan) = self.plan(search)? else {
+        let Some(plan) = self.plan(search, Purpose::Rank)? else {
             return Ok(None);
         };
         for (index, part) in self.parts.iter().enumerate() {
@@ -123,7 +123,11 @@ impl<'a> Searcher<'a> {
 
     pub(crate) fn statistics(&self, search: &Search) -> Result<Statistics> {
         let Lowered { leaves, .. } = lower(search, self.analyzer)?;
-        let frequencies = self.frequencies(leaves.len(), &Opened::all(&self.parts, &leaves)?);
+        let frequencies = self.frequencies(
+            leaves.len(),
+            &Opened::all(&self.parts, &leaves)?,
+            Purpose::Rank,
+        );
         let (documents, tokens) = self.totals();
         let frequencies = leaves.iter().map(Leaf::name).zip(frequencies).collect();
         let mut statistics = Statistics {
@@ -143,7 +147,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// None if the query has no words.
-    fn plan(&self, search: &'a Search) -> Result<Option<Plan<'a>>> {
+    fn plan(&self, search: &'a Search, purpose: Purpose) -> Result<Option<Plan<'a>>> {
         let Lowered { leaves, root } = lower(search, self.analyzer)?;
         // Deserialised parameters have not been through the constructor.
         let bm25 = search.bm25.unwrap_or(self.bm25);
@@ -157,7 +161,10 @@ impl<'a> Searcher<'a> {
         };
         let opened = Opened::all(&self.parts, &leaves)?;
         let ((documents, tokens), frequencies) = match given {
-            None => (self.totals(), self.frequencies(leaves.len(), &opened)),
+            None => (
+                self.totals(),
+                self.frequencies(leaves.len(), &opened, purpose),
+            ),
             Some(all) => {
                 let frequencies = leaves
                     .iter()
@@ -192,11 +199,15 @@ impl<'a> Searcher<'a> {
         self.parts.iter().fold((0, 0), add)
     }
 
-    fn frequencies(&self, leaves: usize, opened: &[Opened<'_>]) -> Vec<u64> {
+    /// A count uses them only to order its work, and is spared counting the removed documents.
+    fn frequencies(&self, leaves: usize, opened: &[Opened<'_>], purpose: Purpose) -> Vec<u64> {
         let mut frequencies = vec![0; leaves];
         for (part, opened) in self.parts.iter().zip(opened.chunks(leaves.max(1))) {
             for (frequency, leaf) in frequencies.iter_mut().zip(opened) {
-                *frequency += u64::from(leaf.live_len(*part));
+                *frequency += u64::from(match (purpose, leaf) {
+                    (Purpose::Count, Opened::Term(postings)) => postings.len,
+                    _ => leaf.live_len(*part),
+                });
             }
         }
         frequencies
