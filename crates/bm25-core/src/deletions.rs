@@ -83,12 +83,10 @@ impl Deletions {
     }
 
     pub(crate) fn remove_from(&self, set: &mut Bitmap) {
-        for (words, page) in set.words.chunks_mut(PAGE_WORDS).zip(self.pages.iter()) {
-            if let Some(page) = page {
-                words
-                    .iter_mut()
-                    .zip(page.iter())
-                    .for_each(|(word, dead)| *word &= !dead);
+        for (first_word, page) in self.pages() {
+            let words = set.words.get_mut(first_word..).unwrap_or_default();
+            for (word, dead) in words.iter_mut().zip(page) {
+                *word &= !dead;
             }
         }
     }

@@ -39,16 +39,16 @@ impl Picks {
         len: usize,
         floor: f64,
     ) -> Self {
-        let mut bits = 0u128;
-        for scores in scores.as_chunks::<LANES>().0[..len.div_ceil(LANES)]
-            .iter()
-            .rev()
-        {
-            let low = f64x8::from_slice(simd, &scores[..8]).simd_ge(floor);
-            let high = f64x8::from_slice(simd, &scores[8..]).simd_ge(floor);
-            bits = bits << LANES | u128::from(low.to_bitmask() | high.to_bitmask() << 8);
-        }
-        Self(bits & Self::first(len).0)
+        Self::of_runs(
+            scores,
+            len,
+            #[inline(always)]
+            |scores| {
+                let low = f64x8::from_slice(simd, &scores[..8]).simd_ge(floor);
+                let high = f64x8::from_slice(simd, &scores[8..]).simd_ge(floor);
+                low.to_bitmask() | high.to_bitmask() << 8
+            },
+        )
     }
 
     /// Those of the first `len` values that are at least `least`.
@@ -59,15 +59,26 @@ impl Picks {
         len: usize,
         least: u32,
     ) -> Self {
+        Self::of_runs(
+            values,
+            len,
+            #[inline(always)]
+            |values| {
+                u32x16::load_array_ref(simd, values)
+                    .simd_ge(least)
+                    .to_bitmask()
+            },
+        )
+    }
+
+    /// Tests the first `len` items a run at a time. `test` gives a bit for each of a run.
+    #[inline(always)]
+    fn of_runs<T>(items: &[T; BLOCK], len: usize, test: impl Fn(&[T; LANES]) -> u64) -> Self {
         let mut bits = 0u128;
-        for values in values.as_chunks::<LANES>().0[..len.div_ceil(LANES)]
-            .iter()
-            .rev()
-        {
-            let passing = u32x16::load_array_ref(simd, values).simd_ge(least);
-            bits = bits << LANES | u128::from(passing.to_bitmask());
+        for run in items.as_chunks().0[..len.div_ceil(LANES)].iter().rev() {
+            bits = bits << LANES | u128::from(test(run));
         }
-        Self(bits & Self::first(len).0)
+        Self(bits) & Self::first(len)
     }
 
     #[inline(always)]

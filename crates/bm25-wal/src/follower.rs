@@ -10,7 +10,6 @@ use crate::store::catalog::Catalog;
 use crate::store::contents::{Contents, choose_memory_merge};
 use crate::store::directory::{Directory, expected_log};
 use crate::store::image::Image;
-
 use crate::store::replay::{Replay, Replayed};
 use crate::store::tokens::Committed;
 use crate::store::view::View;
@@ -19,7 +18,6 @@ use crate::{Options, Result, Uncertainty};
 
 pub(crate) struct Follower {
     directory: Directory,
-
     options: Options,
     pub(crate) view: Arc<View>,
     position: Mutex<Position>,
@@ -82,7 +80,6 @@ fn is_same_checkpoint(old: &Manifest, new: &Manifest, shown: u64) -> bool {
 impl Follower {
     pub(crate) fn open(directory: Directory, options: Options) -> Result<Self> {
         directory.require_index()?;
-
         let (position, tokens, replayed) = Position::load(&directory, &options, None, None)?;
         let view = View::new(&position.contents, &options, directory.storage.random_u64());
         view.restart(
@@ -94,7 +91,6 @@ impl Follower {
         Ok(Self {
             position: Mutex::new(position),
             directory,
-
             options,
             view,
         })
@@ -109,7 +105,6 @@ impl Follower {
 
     fn advance(&self, position: &mut Position) -> Result<Advance> {
         let shown = self.view.sequence();
-
         let is_same_manifest =
             self.directory.read_stamp()? == Some(position.catalog.manifest.stamp());
         let followed = position.log.take().filter(|_| is_same_manifest);

@@ -213,7 +213,7 @@ fn write_documents(encoder: &mut Encoder<'_>, out: &mut Vec<u8>) {
     encoder.find_codes();
     let scratch = &mut encoder.scratch;
     let len = encoder.docs.len();
-
+    // A list whose positions were not written has no blocks of them.
     let mut position_blocks = encoder
         .position_blocks
         .iter()

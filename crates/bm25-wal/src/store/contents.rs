@@ -19,7 +19,6 @@ const TELLING_BYTES: u64 = 128 << 10;
 pub(crate) struct Tail {
     pub(crate) size_bytes: u64,
     pub(crate) entries: u64,
-    pub(crate) batches: u64,
 }
 
 impl Tail {
@@ -30,8 +29,8 @@ impl Tail {
 
     /// Small batches spend their time on syncs, beside which eager merging costs little. None if
     /// the tail is too short to tell.
-    pub(crate) fn pace(self) -> Option<Pace> {
-        let is_trickle = self.size_bytes < self.batches * SMALL_BATCH_BYTES;
+    pub(crate) fn pace(self, batches: u64) -> Option<Pace> {
+        let is_trickle = self.size_bytes < batches * SMALL_BATCH_BYTES;
         (self.size_bytes >= TELLING_BYTES).then_some(if is_trickle {
             Pace::Eager
         } else {
@@ -108,7 +107,6 @@ impl Contents {
         self.sequence = sequence;
         self.tail.size_bytes += size_bytes as u64;
         self.tail.entries += changes as u64 + 1;
-        self.tail.batches += 1;
         if metadata.is_some() {
             self.metadata = metadata;
         }
@@ -119,7 +117,6 @@ impl Contents {
         self.checkpoint_sequence = sequence;
         self.tail.size_bytes -= tail.size_bytes;
         self.tail.entries -= tail.entries;
-        self.tail.batches -= tail.batches;
     }
 }
 

@@ -7,7 +7,6 @@ pub(crate) mod contents;
 pub(crate) mod directory;
 pub(crate) mod image;
 pub(crate) mod ledger;
-
 pub(crate) mod replay;
 pub(crate) mod token_file;
 pub(crate) mod tokens;

@@ -104,7 +104,9 @@ impl Engine {
     }
 
     pub(crate) fn pace(&self) -> Pace {
-        if let Some(pace) = self.view.published.load().tail.pace() {
+        let published = self.view.published.load();
+        let batches = published.snapshot.sequence - published.checkpoint_sequence;
+        if let Some(pace) = published.tail.pace(batches) {
             self.is_eager.store(pace == Pace::Eager, Ordering::Relaxed);
         }
         match self.is_eager.load(Ordering::Relaxed) {

@@ -2,6 +2,9 @@
 
 use std::cell::{Cell, OnceCell};
 
+use fearless_simd::Simd;
+
+use super::Matches;
 use super::units::{Units, units_above};
 use crate::fields::{FieldSpan, decode_spans};
 use crate::lengths::Lengths;
@@ -131,6 +134,25 @@ impl<'a> Context<'a> {
                 scores[lane] = self.score(curve, tf, lengths[lane]);
             }
         }
+    }
+
+    /// Scores matches as [`score_block`](Self::score_block) does, and drops those below the floor.
+    #[cfg_attr(optimised, inline(always))]
+    pub(super) fn keep_reaching<S: Simd>(
+        &self,
+        simd: S,
+        curve: Curve,
+        frequencies: &[u32; BLOCK],
+        floor: f64,
+        matches: &mut Matches,
+    ) {
+        self.score_block(
+            curve,
+            &matches.docs[..matches.len],
+            frequencies,
+            &mut matches.scores,
+        );
+        matches.retain_from(simd, floor);
     }
 
     /// The most that a block with this bound code can score.

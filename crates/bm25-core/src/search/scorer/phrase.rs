@@ -133,13 +133,8 @@ impl<'a> PhraseScorer<'a> {
                         .min(*least);
                 }
             }
-            self.context.score_block(
-                self.curve,
-                &matches.docs[..matches.len],
-                &least,
-                &mut matches.scores,
-            );
-            matches.retain_from(simd, floor);
+            self.context
+                .keep_reaching(simd, self.curve, &least, floor, matches);
         }
         self.retain_aligned(simd, matches);
         self.positions.clear();
@@ -266,13 +261,8 @@ impl<'a> PhraseScorer<'a> {
         if floor > 0.0 {
             let mut frequencies = [0; BLOCK];
             list.decode_frequencies(simd, block, &mut frequencies);
-            self.context.score_block(
-                self.curve,
-                &out.docs[..out.len],
-                &frequencies,
-                &mut out.scores,
-            );
-            out.retain_from(simd, floor);
+            self.context
+                .keep_reaching(simd, self.curve, &frequencies, floor, out);
         }
         self.intersect(simd, 1, out);
         true

@@ -272,13 +272,8 @@ fn next<S: Simd>(
                 }
             }
 
-            term.context.score_block(
-                term.curve,
-                &out.docs[..out.len],
-                &frequencies,
-                &mut out.scores,
-            );
-            out.retain_from(simd, floor);
+            term.context
+                .keep_reaching(simd, term.curve, &frequencies, floor, out);
         } else {
             out.len = list.decode_docs(simd, block, &mut out.docs);
             out.clear_scores();
