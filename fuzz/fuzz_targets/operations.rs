@@ -1,4 +1,4 @@
-//! Sequences of writes, checkpoints, reopenings and disk faults, with a crash at every I/O step,
+//! Sequences of writes, checkpoints, reopenings and disk faults, with crashes at some I/O steps,
 //! against the simulator's model.
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! The decoders, for the fuzz targets. Not part of the stable interface.
+//! Internals for the fuzz targets and the simulator. Not part of the stable interface.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use bm25_core::Change;
 use crate::bare::scan::Scan;
 use crate::format::entry;
 use crate::format::manifest::{self, Manifest};
-use crate::{Entry, Result, Skipped};
+use crate::{Entry, Index, Result, Skipped};
 
 /// The entries of a frame's payload.
 pub fn decode_batch(payload: &[u8]) -> Result<Vec<Entry>> {
@@ -45,4 +45,10 @@ pub fn reencode_manifest(bytes: &[u8]) -> Result<Vec<u8>> {
 /// Recomputes the checksums of a manifest whose other bytes were changed.
 pub fn reseal_manifest(bytes: &mut [u8]) {
     manifest::reseal(bytes);
+}
+
+/// Checkpoints as the background thread does beside a merge, unless that would have to wait. Gives
+/// whether it did.
+pub fn try_checkpoint(index: &Index) -> Result<bool> {
+    index.writer()?.engine().try_checkpoint()
 }

@@ -20,11 +20,12 @@ const DEEPEST_CRASH: u32 = 2;
 pub(crate) struct Rig<'a> {
     pub(crate) options: Options,
     pub(crate) generator: Generator,
+    pub(crate) crash_odds: u32,
     pub(crate) totals: &'a mut Totals,
 }
 
 impl Rig<'_> {
-    fn one_in(&mut self, odds: u32) -> bool {
+    pub(crate) fn one_in(&mut self, odds: u32) -> bool {
         self.generator.random.u32(..odds) == 0
     }
 
@@ -53,6 +54,9 @@ impl Rig<'_> {
         depth: u32,
     ) -> Result<()> {
         for (call, moment) in moments {
+            if !self.one_in(self.crash_odds) {
+                continue;
+            }
             let disk = self.crashed(moment);
             self.totals.crashes_in_recovery += u64::from(depth > 0);
             self.survive(&disk, knowledge, depth)

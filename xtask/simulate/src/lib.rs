@@ -2,9 +2,11 @@
 //!
 //! The disk remembers its state before each call that could change it. Each of those moments gets
 //! a power cut or a kill, is recovered, and is compared with what the caller had been told by
-//! then. Checkpoints and merges run inline, so a seed decides everything.
+//! then. Checkpoints and merges run inline, or on a thread that takes turns with the workload, so
+//! a seed decides everything.
 #![forbid(unsafe_code)]
 
+mod background;
 mod crash;
 mod knowledge;
 mod plan;

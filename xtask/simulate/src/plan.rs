@@ -5,6 +5,10 @@ use std::io::ErrorKind;
 use arbitrary::{Arbitrary, Result, Unstructured};
 
 const MOST_STEPS: usize = 60;
+/// No workload logs this much, so its writes never start a checkpoint themselves.
+const UNREACHED_BYTES: u64 = 1 << 20;
+/// A fuzzer learns more from many workloads than from every moment of a few.
+const FUZZED_CRASH_ODDS: u32 = 32;
 
 /// The settings and steps of one workload.
 #[derive(Clone, Debug)]
@@ -12,6 +16,10 @@ pub struct Plan {
     pub(crate) seed: u64,
     pub(crate) checkpoint_bytes: u64,
     pub(crate) checkpoints_on_close: bool,
+    /// Checkpoints and merges run beside the writes.
+    pub(crate) has_background: bool,
+    /// One moment in this many gets a crash.
+    pub(crate) crash_odds: u32,
     pub(crate) steps: Vec<Step>,
 }
 
@@ -52,15 +60,26 @@ impl Plan {
     pub fn from_seed(seed: u64) -> Result<Self> {
         let mut bytes = [0; 4 * MOST_STEPS];
         fastrand::Rng::with_seed(seed).fill(&mut bytes);
-        Unstructured::new(&bytes).arbitrary()
+        Ok(Self {
+            crash_odds: 1,
+            ..Unstructured::new(&bytes).arbitrary()?
+        })
     }
 }
 
 impl Arbitrary<'_> for Plan {
     fn arbitrary(input: &mut Unstructured<'_>) -> Result<Self> {
+        let has_background = input.ratio(1, 3)?;
+        let checkpoint_bytes = *input.choose(&[1, 1500, 6000, 30_000, UNREACHED_BYTES])?;
         let mut plan = Self {
             seed: input.arbitrary()?,
-            checkpoint_bytes: *input.choose(&[1, 1500, 6000, 30_000, 1 << 20])?,
+            checkpoint_bytes: if has_background {
+                UNREACHED_BYTES
+            } else {
+                checkpoint_bytes
+            },
+            has_background,
+            crash_odds: FUZZED_CRASH_ODDS,
             checkpoints_on_close: input.arbitrary()?,
             steps: Vec::new(),
         };

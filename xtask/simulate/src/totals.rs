@@ -13,6 +13,10 @@ pub struct Totals {
     pub torn_tails: u64,
     /// Recoveries that the disk was too full to finish.
     pub full_disk_recoveries: u64,
+    /// Writes made in the middle of a checkpoint or a merge.
+    pub racing_writes: u64,
+    /// Checkpoints made in the middle of a merge.
+    pub racing_checkpoints: u64,
     /// Writes that succeeded.
     pub acknowledged: u64,
     /// Writes that were confirmed failures.
@@ -26,7 +30,8 @@ impl fmt::Display for Totals {
         write!(
             formatter,
             "{} crashes ({} during recovery, {} with a torn tail, {} on a full disk); \
-             writes: {} acknowledged, {} refused, {} indeterminate",
+             writes: {} acknowledged, {} refused, {} indeterminate; \
+             {} writes during maintenance, and {} checkpoints during a merge",
             self.crashes,
             self.crashes_in_recovery,
             self.torn_tails,
@@ -34,6 +39,8 @@ impl fmt::Display for Totals {
             self.acknowledged,
             self.refused,
             self.indeterminate,
+            self.racing_writes,
+            self.racing_checkpoints,
         )
     }
 }

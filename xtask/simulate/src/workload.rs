@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use bm25_model::Generator;
-use bm25_wal::fuzzing::encode_batch;
+use bm25_wal::fuzzing::{encode_batch, try_checkpoint};
 use bm25_wal::wal_framing::sim::{Operation, SimDisk};
 use bm25_wal::wal_framing::{AppendError, Expected, LogDir};
 use bm25_wal::{Entry, Error, Index, Maintenance, MutationError};
 
+use crate::background::{Background, Work};
 use crate::crash::{PATH, Rig};
 use crate::knowledge::{Attempt, Knowledge};
 use crate::plan::{Plan, Step};
@@ -33,6 +34,7 @@ pub fn run(plan: &Plan, totals: &mut Totals) -> Result<()> {
         rig: Rig {
             options,
             generator: Generator::new(plan.seed, DISTINCT_IDS),
+            crash_odds: plan.crash_odds,
             totals,
         },
         disk: SimDisk::new(plan.seed),
@@ -42,6 +44,7 @@ pub fn run(plan: &Plan, totals: &mut Totals) -> Result<()> {
         last_attempt: None,
         last_moment: None,
         has_faults: false,
+        has_background: plan.has_background,
     };
     workload.disk.record_history();
     // A last reopening puts crashes after the last write too.
@@ -64,6 +67,7 @@ struct Workload<'a> {
     last_moment: Option<(SimDisk, Knowledge)>,
     /// Until a fault is planned, nothing may fail.
     has_faults: bool,
+    has_background: bool,
 }
 
 impl Workload<'_> {
@@ -71,14 +75,10 @@ impl Workload<'_> {
         let disk = self.disk.clone();
         match step {
             Step::Write { changes } => {
-                let Some(index) = self.index()? else {
-                    return Ok(());
-                };
-                // A token generated on top of a batch that a crash then takes away is from a history
-                // that never was, and `resolve` rightly disowns it.
-                let issuer = Some(&index).filter(|_| index.sequence() == self.knowledge.sequence());
-                let attempt = Attempt::draw(&mut self.rig.generator, changes, issuer)?;
-                self.write(&index, attempt)?;
+                self.write_new(changes)?;
+                if self.has_background && self.rig.one_in(4) {
+                    self.step(Step::Checkpoint)?;
+                }
             }
             Step::Retry => {
                 if let (Some(index), Some(attempt)) = (self.index()?, self.last_attempt.clone()) {
@@ -86,6 +86,8 @@ impl Workload<'_> {
                 }
             }
             Step::WriteGroup { batches } => self.write_group(batches)?,
+            Step::Checkpoint if self.has_background => self.race(Index::checkpoint)?,
+            Step::Compact if self.has_background => self.race(Index::compact)?,
             Step::Checkpoint => _ = self.maintain(Index::checkpoint)?,
             Step::Compact => _ = self.maintain(Index::compact)?,
             Step::Recover => {
@@ -173,7 +175,7 @@ impl Workload<'_> {
     }
 
     /// Gives the writer if the work succeeded.
-    fn maintain(&mut self, work: fn(&Index) -> bm25_wal::Result<()>) -> Result<Option<Index>> {
+    fn maintain(&mut self, work: Work) -> Result<Option<Index>> {
         let Some(index) = self.index()? else {
             return Ok(None);
         };
@@ -181,6 +183,44 @@ impl Workload<'_> {
         self.crash_throughout()?;
         self.knowledge.check(&index, &mut self.rig.generator)?;
         Ok(done.map(|()| index))
+    }
+
+    /// Does the work in the background. Between its calls to the disk come writes, readers, and
+    /// the checkpoints that a merge lets in.
+    fn race(&mut self, work: Work) -> Result<()> {
+        let Some(index) = self.index()? else {
+            return Ok(());
+        };
+        let background = Background::start(&self.disk, index.clone(), work);
+        while let Some(_pause) = background.next_stop() {
+            self.crash_throughout()?;
+            if self.rig.one_in(8) {
+                self.write_new(2)?;
+                self.rig.totals.racing_writes += 1;
+            }
+            if self.rig.one_in(3) {
+                let is_done = self.unless_faulty(try_checkpoint(&index))? == Some(true);
+                self.rig.totals.racing_checkpoints += u64::from(is_done);
+                self.crash_throughout()?;
+            }
+            if self.rig.one_in(16) {
+                self.follow()?;
+            }
+        }
+        self.unless_faulty(background.finish()?)?;
+        self.crash_throughout()?;
+        self.knowledge.check(&index, &mut self.rig.generator)
+    }
+
+    fn write_new(&mut self, changes: usize) -> Result<()> {
+        let Some(index) = self.index()? else {
+            return Ok(());
+        };
+        // A token generated on top of a batch that a crash then takes away is from a history that
+        // never was, and `resolve` rightly disowns it.
+        let issuer = Some(&index).filter(|_| index.sequence() == self.knowledge.sequence());
+        let attempt = Attempt::draw(&mut self.rig.generator, changes, issuer)?;
+        self.write(&index, attempt)
     }
 
     fn write(&mut self, index: &Index, attempt: Rc<Attempt>) -> Result<()> {

@@ -20,11 +20,15 @@ fn no_crash_breaks_a_promise() {
         totals.full_disk_recoveries,
         totals.refused,
         totals.indeterminate,
+        totals.racing_writes,
+        totals.racing_checkpoints,
     ];
     assert!(hard_cases.iter().all(|&count| count > 0), "{totals}");
 }
 
 #[test]
 fn a_seed_decides_everything() {
-    assert_eq!(totals_of(8..9).unwrap(), totals_of(8..9).unwrap());
+    let totals = totals_of(11..12).unwrap();
+    assert!(totals.racing_writes > 0, "{totals}");
+    assert_eq!(totals_of(11..12).unwrap(), totals);
 }

@@ -84,7 +84,7 @@ impl Index {
         Ok(Self { view, role })
     }
 
-    fn writer(&self) -> Result<&Writer> {
+    pub(crate) fn writer(&self) -> Result<&Writer> {
         match &self.role {
             Role::Writer(writer) => Ok(writer),
             Role::Follower(_) => Err(Error::ReadOnly),

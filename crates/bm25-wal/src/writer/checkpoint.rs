@@ -16,6 +16,14 @@ impl Engine {
         self.checkpoint_with(&mut lock(&self.files).catalog, 0)
     }
 
+    #[cfg(feature = "fuzzing")]
+    pub(crate) fn try_checkpoint(&self) -> Result<bool> {
+        match self.files.try_lock() {
+            Ok(mut files) => self.checkpoint_with(&mut files.catalog, 0).map(|()| true),
+            Err(_) => Ok(false),
+        }
+    }
+
     /// Forgets the callers' tokens that committed at or before `sequence`.
     pub(crate) fn prune_tokens(&self, sequence: u64) -> Result<()> {
         self.checkpoint_with(&mut lock(&self.files).catalog, sequence)

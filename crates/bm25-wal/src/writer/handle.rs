@@ -32,7 +32,7 @@ impl Writer {
         })
     }
 
-    fn engine(&self) -> &Engine {
+    pub(crate) fn engine(&self) -> &Engine {
         &self.scheduler.engine
     }
 

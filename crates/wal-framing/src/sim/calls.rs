@@ -21,9 +21,23 @@ impl SimDisk {
         operation: Operation,
         path: &Path,
     ) -> io::Result<(MutexGuard<'_, State>, PathBuf)> {
-        let (mut state, path) = (self.state(), normalise(path));
-        state.begin(operation, &path)??;
-        Ok((state, path))
+        let path = normalise(path);
+        let (state, verdict) = self.begin(operation, &path)?;
+        verdict.map(|()| (state, path))
+    }
+
+    fn begin(
+        &self,
+        operation: Operation,
+        path: &Path,
+    ) -> io::Result<(MutexGuard<'_, State>, Verdict)> {
+        let hook = self.state().hook.clone();
+        if let Some(hook) = hook.filter(|_| operation.can_change_disk()) {
+            hook(operation, path);
+        }
+        let mut state = self.state();
+        let verdict = state.begin(operation, path)?;
+        Ok((state, verdict))
     }
 
     fn handle(&self, state: &mut State, id: u64, is_writable: bool) -> Box<dyn StorageFile> {
@@ -171,10 +185,8 @@ impl SimFile {
         if operation.can_change_disk() && !self.is_writable {
             return Err(ErrorKind::PermissionDenied.into());
         }
-        let mut state = self.disk.state();
-        let path = state.path_of(self.id);
-        let verdict = state.begin(operation, &path)?;
-        Ok((state, verdict))
+        let path = self.disk.state().path_of(self.id);
+        self.disk.begin(operation, &path)
     }
 
     fn call_atomic(&self, operation: Operation) -> io::Result<MutexGuard<'_, State>> {

@@ -68,6 +68,13 @@ impl SimDisk {
         Hang(gate)
     }
 
+    /// Runs `hook` before each call that could change the disk, on the caller's thread and outside
+    /// the disk's lock. By blocking there, a test decides how the I/O of its threads interleaves.
+    /// It replaces any earlier hook.
+    pub fn before_each_change(&self, hook: impl Fn(Operation, &Path) + Send + Sync + 'static) {
+        self.state().hook = Some(Arc::new(hook));
+    }
+
     /// Lets reads and writes transfer only a random part of what they are asked to.
     pub fn set_short_writes(&self, enabled: bool) {
         self.state().faults.has_short_writes = enabled;

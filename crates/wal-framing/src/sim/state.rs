@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use fastrand::Rng;
 
@@ -30,7 +31,10 @@ pub(super) struct State {
     pub(super) handles: BTreeMap<u64, usize>,
     /// While recording: the machine before each call that could change it.
     pub(super) history: Option<Vec<(u64, Machine)>>,
+    pub(super) hook: Option<Hook>,
 }
+
+type Hook = Arc<dyn Fn(Operation, &Path) + Send + Sync>;
 
 /// Whether a call is to meet a planned fault.
 pub(super) type Verdict = io::Result<()>;
@@ -107,6 +111,7 @@ impl State {
             locks,
             handles,
             history: None,
+            hook: None,
         }
     }
 
