@@ -61,6 +61,14 @@ impl Committed {
             .find(|record| record.sequence == sequence)
     }
 
+    /// Takes note that tokens which committed up to `sequence` may be lost.
+    pub(crate) fn doubt_through(&mut self, sequence: u64) {
+        self.horizons = self.horizons.max(Horizons {
+            generated: sequence,
+            named: sequence.max(1),
+        });
+    }
+
     /// The highest sequence number of any token, or 0.
     pub(crate) fn newest_sequence(&self) -> u64 {
         let in_files = self.files.iter().map(|mapped| mapped.file.newest);

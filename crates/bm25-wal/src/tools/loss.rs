@@ -26,7 +26,7 @@ pub struct RepairReport {
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Loss {
-    /// Batches in the log. What they removed or replaced is back.
+    /// Batches in the log. What they removed or replaced is back, and their tokens resolve as unknown.
     Batches {
         /// The first one's sequence number.
         first: u64,

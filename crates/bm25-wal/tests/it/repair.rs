@@ -60,6 +60,47 @@ fn frames_after_a_damaged_one_are_saved_and_the_original_is_kept() {
 }
 
 #[test]
+fn the_token_of_a_lost_batch_is_never_denied() {
+    let lose_frames = |disk: &SimDisk| {
+        flip_in(disk, &newest_log(disk), "first");
+        flip_in(disk, &newest_log(disk), "second");
+    };
+    let lose_log = |disk: &SimDisk| disk.remove(&newest_log(disk)).unwrap();
+    let lose_manifest_too = |disk: &SimDisk| {
+        damage_manifest(disk);
+        disk.remove(&newest_log(disk)).unwrap();
+    };
+    for lose in [lose_frames, lose_log, lose_manifest_too] {
+        let (disk, index) = fresh();
+        index.add_document("A", "fox").unwrap();
+        index.checkpoint().unwrap();
+        let named = index.write(adding("B", "first").token(token("B")));
+        let lost = [named, index.add_document("C", "second")].map(|it| it.unwrap().token);
+        index.add_document("D", "owl").unwrap();
+        let disk = disk.after_kill();
+        lose(&disk);
+        disk.sync_dir(Path::new(PATH)).unwrap();
+        disk.record_history();
+        repair(&disk);
+        for (call, killed) in disk.take_history() {
+            let disk = killed.after_power_cut(Survival::Random(call));
+            repair(&disk);
+            let index = open(&disk);
+            let unused = index.new_token();
+            for id in 0..4 {
+                assert!(index.add_document(id, "elk").unwrap().sequence > 4);
+                for token in &lost {
+                    assert_matches!(index.resolve(token), Ok(Resolution::Unknown(_)));
+                }
+            }
+            assert_eq!(index.resolve(&unused).unwrap(), Resolution::NotCommitted);
+            let again = index.write(adding("B", "first").token(token("B"))).unwrap();
+            assert!(!again.repeated && index.contains("B").unwrap());
+        }
+    }
+}
+
+#[test]
 fn an_interrupted_repair_can_be_run_again() {
     let disk = damaged_log();
     disk.record_history();

@@ -28,6 +28,8 @@ use crate::{Error, Options, Result};
 
 /// How much of a segment's content is gathered before it is applied.
 const GATHERED_BYTES: usize = 4 << 20;
+/// More batches than a log holds. Tokens and caches rely on no sequence number being used twice.
+const SKIPPED_SEQUENCES: u64 = 1_000_000_000;
 
 /// Makes a damaged index sound again, with every intact batch and every readable document.
 ///
@@ -124,8 +126,8 @@ impl<'a> Repair<'a> {
                 let identity = Manifest::salvage_identity(&bytes);
                 losses.push(Loss::Manifest);
                 losses.extend(identity.is_none().then_some(Loss::Settings));
-                // With no log either, sequence numbers start again, and an old generated token
-                // would pass for a recent one that never committed.
+                // With no log either, nothing bounds the sequence numbers that were used, and an
+                // old generated token could pass for a recent one that never committed.
                 has_new_id = identity.is_none() || !directory.log.holds_log()?;
                 let new_id = directory.storage.random_u64();
                 let mut identity = identity.unwrap_or_else(|| options.new_identity(new_id));
@@ -310,8 +312,18 @@ impl<'a> Repair<'a> {
                 .map(|loss| (loss.first_sequence, loss.last_sequence)),
         );
         lost.sort_unstable();
-        // Lost sequence numbers are not used again.
-        self.contents.sequence = self.contents.sequence.max(log.last_sequence());
+        // A token can outlive every other trace of its batch.
+        let known = log.last_sequence().max(tokens.newest_sequence());
+        let sequence = &mut self.contents.sequence;
+        *sequence = known.max(*sequence);
+        if lost.iter().any(|(_, last)| last.is_none()) || !self.directory.log.holds_log()? {
+            *sequence += SKIPPED_SEQUENCES;
+        }
+        let last_lost = lost.iter().map(|(_, last)| last.unwrap_or(*sequence));
+        last_lost
+            .max()
+            .into_iter()
+            .for_each(|last| tokens.doubt_through(last));
         self.report.losses.extend(
             lost.iter()
                 .map(|&(first, last)| Loss::Batches { first, last }),
@@ -326,15 +338,11 @@ impl<'a> Repair<'a> {
         is_log_damaged: bool,
     ) -> Result<RepairReport> {
         let directory = self.directory;
-        // A token can outlive every other trace of its batch, whose number must not be used again.
-        self.contents.sequence = self.contents.sequence.max(tokens.newest_sequence());
+
         tokens.compact(directory, &mut self.catalog, Horizons::default())?;
         let mut manifest = self.spill()?;
         if self.report.losses.contains(&Loss::Tokens) {
-            tokens.horizons = Horizons {
-                generated: manifest.sequence,
-                named: manifest.sequence.max(1),
-            };
+            tokens.doubt_through(manifest.sequence);
         }
         manifest.tokens = tokens.describe();
         let is_manifest_lost = self.report.losses.contains(&Loss::Manifest);
