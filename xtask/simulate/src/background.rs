@@ -1,4 +1,4 @@
-//! Maintenance on a thread of its own, which stops before each change to the disk until it is told
+//! Maintenance on a thread of its own, which stops before each call to the disk until it is told
 //! to go on. One thread runs at a time, so a seed still decides everything.
 
 use std::cell::OnceCell;
@@ -30,9 +30,9 @@ pub(crate) struct Background {
 impl Background {
     pub(crate) fn start(disk: &SimDisk, index: Index, work: Work) -> Self {
         let rotation = AtomicBool::new(false);
-        disk.before_each_change(move |operation, path| {
+        disk.before_each_call(move |operation, path| {
             let Some(stops) = STOPS.with(|stops| stops.get().cloned()) else {
-                return;
+                return Ok(());
             };
             let (pause, resumed) = mpsc::channel();
             let holds_up_writes = is_rotating(rotation.load(Ordering::Relaxed), operation, path);
@@ -40,6 +40,7 @@ impl Background {
             if !holds_up_writes && stops.send(pause).is_ok() {
                 let _ends_when_dropped = resumed.recv();
             }
+            Ok(())
         });
         let (sender, stops) = mpsc::channel();
         let thread = thread::spawn(move || {

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 use bm25_wal::{Error, Index};
 use wal_framing::sim::{Operation, SimDisk};
 
-use crate::hook::hooked;
 use crate::support::*;
 
 /// A disk on which one of the index's threads is stuck, or fails, when it creates a segment.
@@ -30,13 +29,14 @@ fn obstructed(thread_name: &'static str) -> (Arc<Obstacle>, Index) {
         is_reached: AtomicBool::default(),
         fails: AtomicBool::default(),
     });
-    let met = obstacle.clone();
-    let storage = hooked(&obstacle.disk, move |operation, path| {
-        met.meet(operation, path)
+    let met = Arc::downgrade(&obstacle);
+    (obstacle.disk).before_each_call(move |operation, path| {
+        met.upgrade()
+            .map_or(Ok(()), |met| met.meet(operation, path))
     });
     let index = Index::options()
         .checkpoint_bytes(1_000)
-        .open_on(storage, PATH)
+        .open_on(Arc::new(obstacle.disk.clone()), PATH)
         .unwrap();
     (obstacle, index)
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use bm25_wal::{Batch, LogRecords};
 
-use crate::hook::hooked;
 use crate::invalidators::listen;
+use wal_framing::sim::Operation;
+
 use crate::support::*;
 
 #[test]
@@ -38,12 +39,14 @@ fn check_reports_damage_however_often_the_manifest_changes() {
     let segment = &files(&disk, ".seg")[0];
     let middle_bit = disk.contents(segment).unwrap().len() as u64 * 4;
     disk.flip_bit(segment, middle_bit).unwrap();
-    let busy = hooked(&disk, move |_, _| {
-        // With nothing to forget, this only replaces the manifest.
-        index.prune_tokens(1).unwrap();
+    disk.before_each_call(move |operation, _| {
+        if operation == Operation::Map {
+            // With nothing to forget, this only replaces the manifest.
+            index.prune_tokens(1).unwrap();
+        }
         Ok(())
     });
-    let report = inline().check_on(busy, PATH).unwrap();
+    let report = inline().check_on(Arc::new(disk), PATH).unwrap();
     assert_eq!(report.damage.len(), 1);
 }
 

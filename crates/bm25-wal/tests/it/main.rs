@@ -15,7 +15,7 @@ mod filters;
 mod golden;
 mod heap;
 mod history;
-mod hook;
+
 mod invalidators;
 mod model;
 mod opening;

@@ -32,9 +32,7 @@ impl SimDisk {
         path: &Path,
     ) -> io::Result<(MutexGuard<'_, State>, Verdict)> {
         let hook = self.state().hook.clone();
-        if let Some(hook) = hook.filter(|_| operation.can_change_disk()) {
-            hook(operation, path);
-        }
+        hook.map_or(Ok(()), |hook| hook(operation, path))?;
         let mut state = self.state();
         let verdict = state.begin(operation, path)?;
         Ok((state, verdict))

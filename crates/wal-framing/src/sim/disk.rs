@@ -68,10 +68,13 @@ impl SimDisk {
         Hang(gate)
     }
 
-    /// Runs `hook` before each call that could change the disk, on the caller's thread and outside
-    /// the disk's lock. By blocking there, a test decides how the I/O of its threads interleaves.
-    /// It replaces any earlier hook.
-    pub fn before_each_change(&self, hook: impl Fn(Operation, &Path) + Send + Sync + 'static) {
+    /// Runs `hook` before each call, on the caller's thread and outside the disk's lock, in place of
+    /// any earlier hook. By blocking there, a test decides how the I/O of its threads interleaves.
+    /// An error fails the call before it is counted or has any effect.
+    pub fn before_each_call(
+        &self,
+        hook: impl Fn(Operation, &Path) -> io::Result<()> + Send + Sync + 'static,
+    ) {
         self.state().hook = Some(Arc::new(hook));
     }
 

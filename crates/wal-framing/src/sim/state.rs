@@ -34,7 +34,7 @@ pub(super) struct State {
     pub(super) hook: Option<Hook>,
 }
 
-type Hook = Arc<dyn Fn(Operation, &Path) + Send + Sync>;
+type Hook = Arc<dyn Fn(Operation, &Path) -> io::Result<()> + Send + Sync>;
 
 /// Whether a call is to meet a planned fault.
 pub(super) type Verdict = io::Result<()>;
