@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::bitmap::{self, Bitmap};
+use crate::simd::dispatch;
 use crate::{Error, Result, varint};
 
 const PAGE_WORDS: usize = 128;
@@ -83,6 +84,11 @@ impl Deletions {
     }
 
     pub(crate) fn remove_from(&self, set: &mut Bitmap) {
+        dispatch!(_ => self.clear_in(set));
+    }
+
+    #[inline(always)]
+    fn clear_in(&self, set: &mut Bitmap) {
         for (first_word, page) in self.pages() {
             let words = set.words.get_mut(first_word..).unwrap_or_default();
             for (word, dead) in words.iter_mut().zip(page) {

@@ -160,14 +160,11 @@ impl Memtable {
         let lengths = &inverted.lengths.short[..self.documents as usize];
         let mut encoder = Encoder::new(lengths, Reference::new(self.documents, self.tokens), None);
         encoder.push_occurrences(occurrences);
-        let mut positions = Vec::new();
-        if with_positions {
-            positions.reserve(2 * occurrences.len() + 8);
-            encoder.finish_positions(&mut positions);
-        }
         let mut docs = Vec::with_capacity(3 * encoder.docs.len() + 16);
-        let len = encoder.docs.len() as u32;
-        encoder.write_documents(&mut docs);
+        let mut positions =
+            Vec::with_capacity(usize::from(with_positions) * (2 * occurrences.len() + 8));
+        encoder.finish_positions(with_positions.then_some(&mut positions));
+        let len = encoder.write_documents(&mut docs);
         (len > 0).then(|| Postings {
             len,
             docs: docs.into(),

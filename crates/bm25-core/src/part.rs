@@ -59,7 +59,7 @@ struct Removals {
 }
 
 /// Looking for one document in a list costs about as much as reading this many of its postings.
-const LOOKUP_POSTINGS: u32 = 48;
+const LOOKUP_POSTINGS: u32 = 12;
 
 impl SegmentPart {
     pub(crate) fn new(key: SegmentKey, segment: Segment, deletions: Deletions) -> Self {
@@ -103,7 +103,7 @@ impl SegmentPart {
         let catch_up = match known {
             Some((then, count)) if then == version => return count,
             Some((then, count))
-                if then < version && version - then <= (list.len() / LOOKUP_POSTINGS).min(4096) =>
+                if then < version && version - then <= (list.len() / LOOKUP_POSTINGS).min(1024) =>
             {
                 let since = (then - removals.first_version) as usize
                     ..(version - removals.first_version) as usize;

@@ -10,6 +10,7 @@ pub(super) struct Input<'a> {
     pub(super) first_doc: u32,
     /// Each document's new number. Empty if none is dropped.
     moves: Vec<u32>,
+    kept_share: f64,
 }
 
 impl<'a> Input<'a> {
@@ -29,11 +30,17 @@ impl<'a> Input<'a> {
             segment: &info.segment,
             first_doc,
             moves,
+            kept_share: info.live_documents() as f64 / f64::from(info.segment.documents()),
         }
     }
 
     pub(super) fn keeps_all(&self) -> bool {
         self.moves.is_empty()
+    }
+
+    /// Roughly how many of a list's documents are kept.
+    pub(super) fn expected_kept(&self, len: u32) -> usize {
+        (f64::from(len.min(self.segment.documents())) * self.kept_share) as usize
     }
 
     /// A document's number in the output, unless it is dropped.

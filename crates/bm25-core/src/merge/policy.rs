@@ -7,8 +7,9 @@ use crate::part::{SegmentInfo, SegmentKey};
 const SMALL_FAN_IN: usize = 2;
 const LARGE_FAN_IN: usize = 8;
 const SMALL_BYTES: u64 = 2 << 20;
-/// Segments below this size count as alike.
-const FLOOR_BYTES: u64 = 64 << 10;
+/// Segments below these sizes count as alike.
+const LAZY_FLOOR_BYTES: u64 = 64 << 10;
+const EAGER_FLOOR_BYTES: u64 = 1 << 20;
 /// No merge that is chosen here makes more, which bounds its memory.
 const LARGEST_DOCUMENTS: u64 = 2 << 20;
 const LARGEST_BYTES: u64 = 2 << 30;
@@ -18,21 +19,25 @@ const LARGEST_BYTES: u64 = 2 << 30;
 pub enum Pace {
     /// Large segments wait for many of like size, so that a load rewrites little.
     Lazy,
-    /// Any two of like size are merged.
+    /// Any two of like size are merged, along with all that are smaller.
     Eager,
 }
 
 fn live_bytes(info: &SegmentInfo) -> u64 {
     let share = info.live_documents() as f64 / f64::from(info.segment.documents().max(1));
-    ((info.segment.size_bytes() as f64 * share) as u64).max(FLOOR_BYTES)
+    (info.segment.size_bytes() as f64 * share) as u64
 }
 
 /// The next merge worth making among these segments, if any: several of like size, or else one
 /// that has lost a third of its documents.
 pub fn choose_merge(segments: &[SegmentInfo], pace: Pace) -> Option<Vec<SegmentKey>> {
+    let floor_bytes = match pace {
+        Pace::Lazy => LAZY_FLOOR_BYTES,
+        Pace::Eager => EAGER_FLOOR_BYTES,
+    };
     let mut by_size: Vec<_> = segments
         .iter()
-        .map(|info| (live_bytes(info), info))
+        .map(|info| (live_bytes(info).max(floor_bytes), info))
         .collect();
     by_size.sort_by_key(|(bytes, info)| (*bytes, info.key));
     for (first, &(least_bytes, _)) in by_size.iter().enumerate() {
@@ -44,8 +49,10 @@ pub fn choose_merge(segments: &[SegmentInfo], pace: Pace) -> Option<Vec<SegmentK
         let alike = by_size[first..].iter().take_while(|(bytes, _)| {
             *bytes < least_bytes * (fan_in as u64 - 1).max(2 + u64::from(pace == Pace::Eager))
         });
+        // All smaller segments together cost less than one of these, so an eager merge takes them along.
+        let smaller = &by_size[..if pace == Pace::Eager { first } else { 0 }];
         let (mut documents, mut total_bytes) = (0, 0);
-        let fitting = alike.clone().take_while(|(bytes, info)| {
+        let fitting = alike.clone().chain(smaller).take_while(|(bytes, info)| {
             (documents, total_bytes) = (documents + info.live_documents(), total_bytes + bytes);
             documents <= LARGEST_DOCUMENTS && total_bytes <= LARGEST_BYTES
         });

@@ -21,6 +21,7 @@ pub(super) fn merge_terms(
     let mut cursors: Vec<_> = inputs.iter().map(|input| input.segment.terms()).collect();
     let mut prefixes: Vec<_> = cursors.iter_mut().map(step).collect::<Result<_, _>>()?;
     let (mut alike, mut least, mut buffers) = (Vec::new(), Vec::new(), BlockBuffers::new());
+    let mut lists = Vec::new();
     loop {
         find_least(prefixes.iter().copied(), &mut alike);
         find_least(
@@ -31,10 +32,19 @@ pub(super) fn merge_terms(
         let Some(&first) = least.first() else {
             return Ok(());
         };
+        lists.clear();
         for &index in &least {
-            let (input, postings) = (&inputs[index], cursors[index].take_postings(true)?);
-            let list = List::new(&postings, input.segment.documents());
-            if !dispatch!(simd => append_list(simd, input, &list, &mut buffers, encoder, sink)) {
+            lists.push(cursors[index].take_postings(true)?);
+        }
+        let lens = least.iter().zip(&lists);
+        let expected_len = lens
+            .map(|(index, postings)| inputs[*index].expected_kept(postings.len))
+            .sum();
+        for (&index, postings) in least.iter().zip(&lists) {
+            let input = &inputs[index];
+            let list = List::new(postings, input.segment.documents());
+            if !dispatch!(simd => append_list(simd, input, &list, expected_len, &mut buffers, encoder, sink))
+            {
                 return Err(cursors[index].corrupt().into());
             }
         }
@@ -51,6 +61,7 @@ fn append_list<S: Simd>(
     simd: S,
     input: &Input<'_>,
     list: &List<'_>,
+    expected_len: usize,
     buffers: &mut BlockBuffers,
     encoder: &mut Encoder<'_>,
     sink: &mut Sink<'_>,
@@ -76,7 +87,7 @@ fn append_list<S: Simd>(
                     }
                 }
             }
-            encoder.write_positions(&mut sink.buffer);
+            encoder.write_positions(expected_len, &mut sink.buffer);
             sink.drain();
         },
     )

@@ -152,39 +152,62 @@ fn word(words: &[Word], index: usize) -> u64 {
     words.get(index).map_or(0, |word| u64::from_le_bytes(*word))
 }
 
-/// `codes` has the bound code of each document.
-#[inline(always)]
-pub(super) fn write(
-    layout: Layout,
-    docs: &[u32],
-    codes: &[u32],
-    documents: u32,
-    out: &mut Vec<u8>,
-) {
-    let (start, len) = (out.len(), groups(documents) * RANK_WORDS);
-    out.resize(start + (len + groups(documents)) * 8, 0);
-    out.resize(out.len() + len, NO_POSTINGS);
-    let (words, rest) = out[start..].split_at_mut(len * 8);
-    let (ranks, word_bounds) = rest.split_at_mut(groups(documents) * 8);
-    let words = words.as_chunks_mut::<8>().0;
-    // A word is built up in registers and stored each time, which is quicker than reading it back.
-    let (mut last_index, mut word, mut least) = (usize::MAX, 0u64, 0);
-    for (doc, code) in docs.iter().zip(codes) {
-        let index = *doc as usize / 64;
-        word = select_unpredictable(index == last_index, word, 0) | 1 << (doc % 64);
-        least = select_unpredictable(index == last_index, least, *code).min(*code);
-        (words[index], word_bounds[index], last_index) = (word.to_le_bytes(), least as u8, index);
-    }
-    let mut rank = 0u32;
-    for (counts, group) in (ranks.as_chunks_mut::<8>().0.iter_mut()).zip(words.chunks(RANK_WORDS)) {
-        let before = rank;
-        counts[..4].copy_from_slice(&before.to_le_bytes());
-        for (in_group, word) in counts[4..].iter_mut().zip(group) {
-            *in_group = (rank - before) as u8;
-            rank += u64::from_le_bytes(*word).count_ones();
+#[derive(Default)]
+pub(super) struct DenseWriter {
+    words: Vec<Word>,
+    word_bounds: Vec<u8>,
+    /// The bound code of each posting, if the list is to have impacts.
+    codes: Vec<u8>,
+}
+
+impl DenseWriter {
+    pub(super) fn begin(&mut self, layout: Layout, documents: u32, expected_len: usize) {
+        let words = groups(documents) * RANK_WORDS;
+        self.words.clear();
+        self.words.resize(words, [0; 8]);
+        self.word_bounds.clear();
+        self.word_bounds.resize(words, NO_POSTINGS);
+        self.codes.clear();
+        if layout == Layout::WithImpacts {
+            self.codes.reserve_exact(expected_len);
         }
     }
-    if layout == Layout::WithImpacts {
-        impacts::write(codes, out);
+
+    /// `codes` has the bound code of each document.
+    #[inline(always)]
+    pub(super) fn add(&mut self, layout: Layout, docs: &[u32], codes: &[u32]) {
+        let (words, word_bounds) = (&mut self.words[..], &mut self.word_bounds[..]);
+        // A word is built up in registers and stored each time, which is quicker than reading it back.
+        let mut last_index = docs[0] as usize / 64;
+        let mut word = u64::from_le_bytes(words[last_index]);
+        let mut least = u32::from(word_bounds[last_index]);
+        for (doc, code) in docs.iter().zip(codes) {
+            let index = *doc as usize / 64;
+            word = select_unpredictable(index == last_index, word, 0) | 1 << (doc % 64);
+            least = select_unpredictable(index == last_index, least, *code).min(*code);
+            (words[index], word_bounds[index], last_index) =
+                (word.to_le_bytes(), least as u8, index);
+        }
+        if layout == Layout::WithImpacts {
+            self.codes.extend(codes.iter().map(|code| *code as u8));
+        }
+    }
+
+    pub(super) fn write(&self, layout: Layout, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.words.as_flattened());
+        let mut rank = 0u32;
+        for group in self.words.chunks(RANK_WORDS) {
+            let (before, mut counts) = (rank, [0; 8]);
+            counts[..4].copy_from_slice(&before.to_le_bytes());
+            for (in_group, word) in counts[4..].iter_mut().zip(group) {
+                *in_group = (rank - before) as u8;
+                rank += u64::from_le_bytes(*word).count_ones();
+            }
+            out.extend(counts);
+        }
+        out.extend_from_slice(&self.word_bounds);
+        if layout == Layout::WithImpacts {
+            impacts::write(&self.codes, out);
+        }
     }
 }

@@ -1,38 +1,25 @@
-//! Writes posting lists.
+//! Writes a term's positions and its lists.
 
 use std::hint::select_unpredictable;
 
 use super::bound::Reference;
-use super::dense::{self, Layout};
-use super::{BLOCK, Widths, bits, gaps, position_block};
+use super::list_writer::{ListWriter, PositionBlock};
+use super::{BLOCK, position_block};
 use crate::fields::MajorField;
 use crate::simd::dispatch;
 use crate::{Error, Result, varint};
 
-/// A term in more than one of this many documents is kept as a bitmap, which is probed without
-/// decoding. Rarer terms would take much more room that way.
-const BITMAP_RARITY: usize = 28;
-/// From here on, a word of a bitmap has so many documents that its bound rules out few of them.
-const IMPACTS_RARITY: usize = 14;
-
-/// Encodes one term's list after another.
+/// Encodes one term after another.
 ///
-/// The caller appends to the three vectors. Positions are written first and may leave a block at a
-/// time, so a term's positions need never be in memory together.
+/// The caller appends to the three vectors. They may be encoded a block at a time, so that a long
+/// list is only ever whole in its packed form, and its positions never are.
 pub(crate) struct Encoder<'a> {
     pub(crate) docs: Vec<u32>,
     pub(crate) frequencies: Vec<u32>,
-    /// Each position less the one before it in its document, for the postings not yet written.
+    /// Each position less the one before it in its document.
     pub(crate) deltas: Vec<u32>,
-    /// The offset and width of each block of positions written.
-    position_blocks: Vec<(usize, u32)>,
+    list: ListWriter<'a>,
     position_bytes: usize,
-    block_data: Vec<u8>,
-    codes: Vec<u32>,
-    scratch: [u32; BLOCK],
-    /// Saturated, which can only loosen a bound.
-    lengths: &'a [[u8; 2]],
-    reference: Reference,
     major: Option<&'a MajorField>,
     minor_docs: Vec<u32>,
     minor_frequencies: Vec<u32>,
@@ -55,13 +42,8 @@ impl<'a> Encoder<'a> {
             docs: Vec::new(),
             frequencies: Vec::new(),
             deltas: Vec::new(),
-            position_blocks: Vec::new(),
+            list: ListWriter::new(lengths, reference),
             position_bytes: 0,
-            block_data: Vec::new(),
-            codes: Vec::new(),
-            scratch: [0; _],
-            lengths,
-            reference,
             major,
             minor_docs: Vec::new(),
             minor_frequencies: Vec::new(),
@@ -90,40 +72,39 @@ impl<'a> Encoder<'a> {
         self.frequencies.truncate(len);
     }
 
-    /// Writes the positions of the blocks that are complete.
-    pub(crate) fn write_positions(&mut self, out: &mut Vec<u8>) {
-        let complete_blocks = self.docs.len() / BLOCK;
-        if complete_blocks > self.position_blocks.len() {
-            dispatch!(_ => write_position_blocks(self, complete_blocks, out));
+    /// Encodes all blocks but the last, and writes their positions. `expected_len` is roughly how
+    /// many documents the whole list will have.
+    pub(crate) fn write_positions(&mut self, expected_len: usize, out: &mut Vec<u8>) {
+        if self.docs.len() > BLOCK {
+            self.list.choose_layout(expected_len.max(self.docs.len()));
+            let len = (self.docs.len() - 1) / BLOCK * BLOCK;
+            dispatch!(_ => encode_blocks(self, len, Some(out)));
         }
     }
 
-    /// Writes the rest of the positions.
-    pub(crate) fn finish_positions(&mut self, out: &mut Vec<u8>) {
-        dispatch!(_ => write_position_blocks(self, self.docs.len().div_ceil(BLOCK), out));
+    /// Encodes what is left, and writes its positions if they are wanted.
+    pub(crate) fn finish_positions(&mut self, out: Option<&mut Vec<u8>>) {
+        self.list.choose_layout(self.docs.len());
+        dispatch!(_ => encode_blocks(self, self.docs.len(), out));
     }
 
-    /// Writes the documents, as a list without positions if none have been written.
-    pub(crate) fn write_documents(&mut self, out: &mut Vec<u8>) {
-        dispatch!(_ => write_documents(self, out));
+    /// Writes the list that has been encoded, gives its length, and starts an empty one.
+    pub(crate) fn write_documents(&mut self, out: &mut Vec<u8>) -> u32 {
+        self.list.finish(out)
     }
 
-    /// Writes the rest of the positions and then the documents, and starts an empty list.
+    /// Writes the rest of the positions and then the lists, and starts the next term.
     pub(crate) fn finish(&mut self, out: &mut Vec<u8>) -> Result<Encoded> {
-        self.finish_positions(out);
+        self.finish_positions(Some(out));
         let start = out.len();
-        if self.major.is_some() && !self.docs.is_empty() {
+        if self.major.is_some() && !self.list.is_empty() {
             self.write_minor_list(out);
         }
-        self.write_documents(out);
         let encoded = Encoded {
-            len: self.docs.len() as u32,
+            len: self.write_documents(out),
             position_bytes: std::mem::take(&mut self.position_bytes),
             doc_bytes: out.len() - start,
         };
-        self.docs.clear();
-        self.frequencies.clear();
-        self.position_blocks.clear();
         let largest = encoded.position_bytes.max(encoded.doc_bytes);
         Error::check_size("one term's size in one segment", largest, i32::MAX as usize)?;
         Ok(encoded)
@@ -131,163 +112,60 @@ impl<'a> Encoder<'a> {
 
     fn write_minor_list(&mut self, out: &mut Vec<u8>) {
         varint::put(out, self.minor_docs.len() as u64);
-        if !self.minor_docs.is_empty() {
-            self.swap_lists();
-            let (position_blocks, mut list) =
-                (std::mem::take(&mut self.position_blocks), Vec::new());
-            self.write_documents(&mut list);
-            varint::put_bytes(out, &list);
-            self.position_blocks = position_blocks;
-            self.docs.clear();
-            self.frequencies.clear();
-            self.swap_lists();
+        if self.minor_docs.is_empty() {
+            return;
         }
-    }
-
-    fn swap_lists(&mut self) {
-        std::mem::swap(&mut self.docs, &mut self.minor_docs);
-        std::mem::swap(&mut self.frequencies, &mut self.minor_frequencies);
-    }
-
-    /// Sets `codes` to each posting's bound code.
-    #[inline(always)]
-    fn find_codes(&mut self) {
-        let length = |doc: &u32| {
-            self.lengths
-                .get(*doc as usize)
-                .map_or(0, |found| u16::from_le_bytes(*found))
-        };
-        let reference = self.reference;
-        self.codes.clear();
-        self.codes
-            .extend(self.docs.iter().map(|doc| u32::from(length(doc))));
-        for (code, tf) in self.codes.iter_mut().zip(&self.frequencies) {
-            *code = reference.code(*code, *tf);
+        let (mut list, mut bytes) = (self.list.another(), Vec::new());
+        list.choose_layout(self.minor_docs.len());
+        let frequencies = self.minor_frequencies.chunks(BLOCK);
+        for (docs, frequencies) in self.minor_docs.chunks(BLOCK).zip(frequencies) {
+            list.add_block(docs, frequencies, PositionBlock::default());
         }
+        list.finish(&mut bytes);
+        varint::put_bytes(out, &bytes);
+        self.minor_docs.clear();
+        self.minor_frequencies.clear();
     }
 }
 
+/// Encodes and drops the first `len` postings.
 #[inline(always)]
-fn least_code(codes: &[u32]) -> u8 {
-    codes.iter().copied().fold(u8::MAX.into(), u32::min) as u8
-}
-
-#[inline(always)]
-fn write_position_blocks(encoder: &mut Encoder<'_>, end_block: usize, out: &mut Vec<u8>) {
-    let blocks = encoder
-        .docs
-        .chunks(BLOCK)
-        .zip(encoder.frequencies.chunks(BLOCK))
-        .take(end_block);
-    let mut written = 0;
-    for (docs, frequencies) in blocks.skip(encoder.position_blocks.len()) {
+fn encode_blocks(encoder: &mut Encoder<'_>, len: usize, mut out: Option<&mut Vec<u8>>) {
+    let blocks = (encoder.docs[..len].chunks(BLOCK)).zip(encoder.frequencies[..len].chunks(BLOCK));
+    let mut rest = &encoder.deltas[..];
+    for (docs, frequencies) in blocks {
         let count: usize = frequencies.iter().map(|tf| *tf as usize).sum();
-        let deltas = encoder
-            .deltas
-            .get(written..written + count)
-            .unwrap_or_default();
-        let start = out.len();
-        let width = position_block::write(frequencies, deltas, out);
-        encoder
-            .position_blocks
-            .push((encoder.position_bytes, width));
-        encoder.position_bytes += out.len() - start;
-        written += deltas.len();
-        let (Some(major), mut rest) = (encoder.major, deltas) else {
+        let mut deltas = rest.split_off(..count).unwrap_or_default();
+        let mut positions = PositionBlock::default();
+        if let Some(out) = &mut out {
+            let start = out.len();
+            positions.offset = encoder.position_bytes as u32;
+            positions.width = position_block::write(frequencies, deltas, out);
+            encoder.position_bytes += out.len() - start;
+        }
+        encoder.list.add_block(docs, frequencies, positions);
+        let Some(major) = encoder.major else {
             continue;
         };
         for (doc, tf) in docs.iter().zip(frequencies) {
-            let outside =
-                major.count_outside(*doc, rest.split_off(..*tf as usize).unwrap_or_default());
+            let own = deltas.split_off(..*tf as usize).unwrap_or_default();
+            let outside = major.count_outside(*doc, own);
             if outside > 0 {
                 encoder.minor_docs.push(*doc);
                 encoder.minor_frequencies.push(outside);
             }
         }
     }
-    encoder.deltas.drain(..written);
+    let written = encoder.deltas.len() - rest.len();
+    drop_first(&mut encoder.deltas, written);
+    drop_first(&mut encoder.docs, len);
+    drop_first(&mut encoder.frequencies, len);
 }
 
 #[inline(always)]
-fn write_documents(encoder: &mut Encoder<'_>, out: &mut Vec<u8>) {
-    encoder.find_codes();
-    let scratch = &mut encoder.scratch;
-    let len = encoder.docs.len();
-    // A list whose positions were not written has no blocks of them.
-    let mut position_blocks = encoder
-        .position_blocks
-        .iter()
-        .copied()
-        .chain(std::iter::repeat((0, 0)));
-    if len == 0 {
-        return;
+fn drop_first(values: &mut Vec<u32>, count: usize) {
+    match count == values.len() {
+        true => values.clear(),
+        false => drop(values.drain(..count)),
     }
-    if len <= BLOCK {
-        let (_, position_width) = position_blocks.next().unwrap_or_default();
-        let header = out.len();
-        out.extend([least_code(&encoder.codes), 0, 0]);
-        let frequency_width = write_frequencies(&encoder.frequencies, scratch, out);
-        let gap_width = gaps::write(&encoder.docs, u32::MAX, out);
-        let widths = Widths::new(gap_width, frequency_width, position_width);
-        out[header + 1..header + 3].copy_from_slice(&widths.0.to_le_bytes());
-        return;
-    }
-
-    let layout = match encoder.lengths.len() / len {
-        ..IMPACTS_RARITY => Layout::WithImpacts,
-        IMPACTS_RARITY..BITMAP_RARITY => Layout::Bitmap,
-        _ => Layout::Gaps,
-    };
-    let is_bitmap = layout != Layout::Gaps;
-    out.extend([least_code(&encoder.codes), layout as u8]);
-    out.extend(encoder.codes.chunks(BLOCK).map(least_code));
-    let blocks = || {
-        encoder
-            .docs
-            .chunks(BLOCK)
-            .zip(encoder.frequencies.chunks(BLOCK))
-    };
-    for (docs, _) in blocks() {
-        out.extend(docs[docs.len() - 1].to_le_bytes());
-    }
-    let (data, mut previous) = (&mut encoder.block_data, u32::MAX);
-    data.clear();
-    for ((docs, frequencies), (position_offset, position_width)) in blocks().zip(position_blocks) {
-        out.extend((data.len() as u32).to_le_bytes());
-        out.extend((position_offset as u32).to_le_bytes());
-        let frequency_width = write_frequencies(frequencies, scratch, data);
-        let gap_width = if is_bitmap {
-            0
-        } else {
-            gaps::write(docs, previous, data)
-        };
-        out.extend(
-            Widths::new(gap_width, frequency_width, position_width)
-                .0
-                .to_le_bytes(),
-        );
-        previous = docs[docs.len() - 1];
-    }
-    if is_bitmap {
-        dense::write(
-            layout,
-            &encoder.docs,
-            &encoder.codes,
-            encoder.lengths.len() as u32,
-            out,
-        );
-    }
-    out.extend_from_slice(data);
-}
-
-#[inline(always)]
-fn write_frequencies(frequencies: &[u32], scratch: &mut [u32; BLOCK], out: &mut Vec<u8>) -> u32 {
-    let extra = &mut scratch[..frequencies.len()];
-    extra
-        .iter_mut()
-        .zip(frequencies)
-        .for_each(|(extra, tf)| *extra = tf - 1);
-    let width = bits::width_of(extra);
-    bits::pack(extra, width, out);
-    width
 }

@@ -64,11 +64,11 @@ fn widened<S: Simd>(simd: S, bytes: &[u8]) -> u16x32<S> {
 /// `codes` has the bound code of each posting. Classes are narrowest among the best postings, where
 /// a search's floor lies.
 #[inline(always)]
-pub(super) fn write(codes: &[u32], out: &mut Vec<u8>) {
+pub(super) fn write(codes: &[u8], out: &mut Vec<u8>) {
     let mut counts = [0u64; 256];
     codes
         .iter()
-        .for_each(|code| counts[*code as usize % 256] += 1);
+        .for_each(|code| counts[usize::from(*code)] += 1);
     let (mut bounds, mut class_of) = ([u8::MAX; CLASSES], [0u8; 256]);
     let (mut class, mut before) = (0, 0);
     for (code, count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
@@ -81,7 +81,7 @@ pub(super) fn write(codes: &[u32], out: &mut Vec<u8>) {
     }
     out.extend(bounds);
     let end = out.len() + codes.len() / 2 + PADDING_BYTES;
-    let class = |code: &u32| class_of[*code as usize % 256];
+    let class = |code: &u8| class_of[usize::from(*code)];
     out.extend(
         codes
             .chunks(2)
@@ -98,7 +98,7 @@ mod tests {
     #[test]
     fn each_document_gets_a_bound_on_its_own_code() {
         let mut random = fastrand::Rng::with_seed(1);
-        let codes: Vec<u32> = (0..1001).map(|_| random.u32(..255)).collect();
+        let codes: Vec<u8> = (0..1001).map(|_| random.u8(..255)).collect();
         let mut bytes = Vec::new();
         write(&codes, &mut bytes);
         let impacts = Impacts::parse(&mut &bytes[..], codes.len() as u32).unwrap();
@@ -109,12 +109,7 @@ mod tests {
             let mut own = codes[rank..].iter();
             let expected: [u8; 64] = std::array::from_fn(|lane| {
                 let code = own.by_ref().take((word >> lane & 1) as usize).next();
-                let bound = |code: &u32| {
-                    impacts
-                        .bounds
-                        .iter()
-                        .rfind(|bound| u32::from(**bound) <= *code)
-                };
+                let bound = |code: &u8| impacts.bounds.iter().rfind(|bound| *bound <= code);
                 code.and_then(bound).copied().unwrap_or(0)
             });
             on_every_level!(simd => {

@@ -338,6 +338,7 @@ mod tests {
         let mut encoder = Encoder::new(&lengths, Reference::new(1000, 500_500), None);
         encoder.push_occurrences(&(0..1000).map(|doc| (doc, 0)).collect::<Vec<_>>());
         let mut bytes = Vec::new();
+        encoder.finish_positions(None);
         encoder.write_documents(&mut bytes);
         let list = List::parse(1000, &bytes, &[], 1000).unwrap();
         assert!(list.bitmap.impacts.is_some());

@@ -12,6 +12,7 @@ mod encode;
 mod gaps;
 mod impacts;
 mod list;
+mod list_writer;
 mod position_block;
 mod positions;
 mod scan;

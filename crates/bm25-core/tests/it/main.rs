@@ -7,6 +7,7 @@ mod fields;
 mod filter_syntax;
 mod history;
 mod large_input;
+mod merging;
 mod pruning;
 mod query_syntax;
 mod raw_misuse;

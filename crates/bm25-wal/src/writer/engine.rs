@@ -103,6 +103,7 @@ impl Engine {
         self.is_closing() || self.interruptions.load(Ordering::SeqCst) > 0
     }
 
+    /// What the log's tail calls for or, while that is too short to tell, what it last called for.
     pub(crate) fn pace(&self) -> Pace {
         let published = self.view.published.load();
         let batches = published.snapshot.sequence - published.checkpoint_sequence;

@@ -19,6 +19,7 @@ const CROWDED_SEGMENTS: usize = 48;
 /// Larger files are few for their content, and too slow to merge between two checkpoints.
 const CROWDING_SEGMENT_BYTES: u64 = 128 << 20;
 const CROWDED_MERGE_INPUTS: usize = 12;
+const UNFREED_BYTES: u64 = 64 << 20;
 
 type Choice = Option<Vec<SegmentInfo>>;
 
@@ -36,16 +37,18 @@ impl Engine {
     /// Merges for as long as the tiered policy asks, or until told to give up.
     pub(crate) fn merge_as_due(&self) -> Result<()> {
         let _merging = self.wait_for_merge();
-        let mut has_merged = false;
+        let mut replaced_bytes = 0;
         let choose = |segments| choose_merge(segments, self.pace());
-        while self.merge(choose, &|| self.is_merge_unwanted())? {
-            has_merged = true;
+        while let Some(input_bytes) = self.merge(choose, &|| self.is_merge_unwanted())? {
+            replaced_bytes += input_bytes;
         }
-        // Not after each merge: beside a writer a checkpoint adds a segment, and so another merge.
-        if has_merged {
-            self.checkpoint()
-        } else {
-            Ok(())
+        // A checkpoint frees the inputs, but it makes a small segment of the log's tail, which every
+        // search must then visit. So a little room waits for the checkpoint that the tail is due.
+        let has_tail = self.view.published.load().tail.entries > 0;
+        let tolerated_bytes = if has_tail { UNFREED_BYTES } else { 0 };
+        match replaced_bytes > tolerated_bytes {
+            true => self.checkpoint(),
+            false => Ok(()),
         }
     }
 
@@ -56,7 +59,7 @@ impl Engine {
             let has_deletions = all.iter().any(|info| !info.deletions.is_empty());
             (all.len() > 1 || has_deletions).then_some(all)
         };
-        if !self.merge(everything, &|| self.is_closing())? && self.is_closing() {
+        if self.merge(everything, &|| self.is_closing())?.is_none() && self.is_closing() {
             return Err(Error::Closed);
         }
         self.checkpoint()
@@ -68,7 +71,7 @@ impl Engine {
             segments.retain(|info| info.segment.size_bytes() < SMALL_SEGMENT_BYTES);
             choose_merge(segments, Pace::Lazy)
         };
-        while self.merge(small, &|| false)? {}
+        while self.merge(small, &|| false)?.is_some() {}
         self.relieve_crowding(&|| false)?;
         self.checkpoint()
     }
@@ -91,16 +94,17 @@ impl Engine {
         }
     }
 
-    /// Whether a merge was chosen and completed. The caller holds the `merging` lock.
+    /// The size of the inputs, if a merge was chosen and completed. The caller holds the `merging` lock.
     fn merge(
         &self,
         choose: impl Fn(Vec<SegmentInfo>) -> Choice,
         is_unwanted: &dyn Fn() -> bool,
-    ) -> Result<bool> {
+    ) -> Result<Option<u64>> {
         let mut files = lock(&self.files);
         let Some(inputs) = choose(self.file_segments()).filter(|_| !is_unwanted()) else {
-            return Ok(false);
+            return Ok(None);
         };
+        let input_bytes = inputs.iter().map(|info| info.segment.size_bytes()).sum();
         let claimed = inputs.iter().map(|info| info.key).collect();
         let (number, merge) = self.plan(&mut files, inputs)?;
         files.claimed = claimed;
@@ -110,8 +114,10 @@ impl Engine {
         let mut files = lock(&self.files);
         files.claimed.clear();
         match written? {
-            Some(output) => self.install(&mut files, merge, output).map(|()| true),
-            None => Ok(false),
+            Some(output) => self
+                .install(&mut files, merge, output)
+                .map(|()| Some(input_bytes)),
+            None => Ok(None),
         }
     }
 

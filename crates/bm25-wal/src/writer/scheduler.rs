@@ -6,7 +6,7 @@ use std::sync::{Arc, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use bm25_core::raw::Seal;
+use bm25_core::raw::{Pace, Seal};
 
 use super::engine::Engine;
 use super::request::Patience;
@@ -15,7 +15,7 @@ use crate::{Error, Maintenance, Result};
 
 /// About one memtable. Each time the log grows by this much, there may be work to do.
 const STEP_BYTES: u64 = 256 << 10;
-/// Under a heavy load a checkpoint comes within this time, and merges in memory would be wasted.
+/// Under large batches a checkpoint comes within this time, and merges in memory would be wasted.
 const MEMORY_MERGE_DELAY: Duration = Duration::from_millis(200);
 /// A cancellation has no way to wake a write that waits for room.
 const CANCELLATION_POLL: Duration = Duration::from_millis(10);
@@ -168,7 +168,7 @@ impl Scheduler {
         let mut lanes = lock(&self.lanes);
         while !lanes.is_stopping {
             if lanes.of(job).is_wanted {
-                if matches!(job, Job::Checkpoint) {
+                if matches!(job, Job::Checkpoint) && self.engine.pace() == Pace::Lazy {
                     lanes = self.pause_unless_checkpoint_is_due(lanes);
                 }
                 lanes.of(job).is_wanted = false;

@@ -3,6 +3,7 @@
 use bm25_wal::{Batch, Document, Entry, Index, LogRecords};
 use wal_framing::sim::SimDisk;
 
+use crate::heap;
 use crate::support::*;
 
 #[test]
@@ -93,8 +94,28 @@ fn large_segments_wait_during_a_load_and_are_merged_once_writes_are_small() {
     for id in 3..300 {
         index.add_document(id, incompressible(1_000)).unwrap();
     }
+    let segments = index.snapshot().segments();
+    assert_eq!(segments.iter().filter(|info| !info.in_memory).count(), 1);
+    assert_eq!(after_power_cut(&disk).count("fox").unwrap(), 300);
+    index.checkpoint().unwrap();
     assert_eq!(files(&disk, ".seg").len(), 2);
     assert_eq!(after_power_cut(&disk).count("fox").unwrap(), 300);
+}
+
+#[test]
+fn a_merge_holds_a_long_list_only_in_its_packed_form() {
+    const DOCUMENTS: u64 = 130_000;
+    let (_disk, index) = fresh();
+    let mut batch = Batch::new();
+    (0..DOCUMENTS).for_each(|id| _ = batch.add(id, "fox"));
+    index.write(&batch).unwrap();
+    let merge = bm25_core::raw::Merge::new(index.snapshot().segments());
+    assert_eq!(merge.live_documents(), DOCUMENTS);
+    // The output's buffer takes half of this. Unpacked, the list alone would take more than all.
+    heap::capped(10 * DOCUMENTS as isize, || {
+        merge.write_to(&mut std::io::sink())
+    })
+    .unwrap();
 }
 
 #[test]
