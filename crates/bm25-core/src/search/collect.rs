@@ -1,6 +1,7 @@
 //! Keeps the best hits.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 
 use fearless_simd::Simd;
 
@@ -153,15 +154,7 @@ impl<'a> Collector<'a> {
                 .retain(|entry| entry.score_bits >= podium.last());
         }
         if std::mem::take(&mut self.may_have_repeats) {
-            self.entries
-                .sort_unstable_by_key(|entry| u64::from(entry.part) << 32 | u64::from(entry.doc));
-            self.entries.dedup_by(|repeat, first| {
-                let is_repeat = (repeat.part, repeat.doc) == (first.part, first.doc);
-                first.score_bits = first
-                    .score_bits
-                    .max(repeat.score_bits * u32::from(is_repeat));
-                is_repeat
-            });
+            drop_repeats(&mut self.entries);
         }
         if self.entries.len() >= self.wanted + usize::from(self.podium.is_some()) {
             let (_, worst, _) = self
@@ -175,8 +168,10 @@ impl<'a> Collector<'a> {
 
     pub(super) fn into_hits(mut self, offset: usize) -> Result<Vec<Hit>> {
         self.keep_scores_in_reach();
-        self.entries
-            .sort_unstable_by_key(|entry| Reverse(entry.score_bits));
+        // Ids mostly ascend with the documents, so ties then need only be checked.
+        self.entries.sort_unstable_by_key(|entry| {
+            u64::from(!entry.score_bits) << 32 | u64::from(entry.doc)
+        });
         let mut ranked = Vec::with_capacity(self.entries.len());
         for entry in &self.entries {
             ranked.push((entry.score_bits, id_of(self.parts, *entry)?));
@@ -192,6 +187,32 @@ impl<'a> Collector<'a> {
             })
             .collect())
     }
+}
+
+/// Leaves one entry for each document, with its best score.
+fn drop_repeats(entries: &mut Vec<Entry>) {
+    let hasher = foldhash::fast::RandomState::default();
+    // Each slot is 0, or one more than the index of an entry that is kept.
+    let mut slots = vec![0u32; (4 * entries.len()).next_power_of_two()];
+    let (mask, mut kept) = (slots.len() - 1, 0);
+    for index in 0..entries.len() {
+        let entry = entries[index];
+        let mut at = hasher.hash_one((entry.part, entry.doc)) as usize;
+        loop {
+            let Some(earlier) = (slots[at & mask] as usize).checked_sub(1) else {
+                (entries[kept], kept) = (entry, kept + 1);
+                slots[at & mask] = kept as u32;
+                break;
+            };
+            let earlier = &mut entries[earlier];
+            if (earlier.part, earlier.doc) == (entry.part, entry.doc) {
+                earlier.score_bits = earlier.score_bits.max(entry.score_bits);
+                break;
+            }
+            at = at.wrapping_add(1);
+        }
+    }
+    entries.truncate(kept);
 }
 
 fn id_of<'a>(parts: &[Part<'a>], entry: Entry) -> Result<IdRef<'a>> {

@@ -1,5 +1,7 @@
 //! What a caller asks of a search.
 
+use std::sync::Arc;
+
 use super::nesting::Nested;
 use super::statistics::Statistics;
 use crate::{Error, Filter, Query, Result};
@@ -55,9 +57,10 @@ impl Default for Bm25 {
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Search {
-    pub(crate) query: Query,
+    /// Shared, since a search that is passed by reference is cloned each time it runs.
+    pub(crate) query: Arc<Query>,
     #[cfg_attr(feature = "serde", serde(default))]
-    pub(crate) filter: Option<Filter>,
+    pub(crate) filter: Option<Arc<Filter>>,
     #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) offset: usize,
     #[cfg_attr(feature = "serde", serde(default))]
@@ -78,10 +81,10 @@ impl Search {
     #[must_use]
     pub fn filter(mut self, filter: Filter) -> Self {
         let filter = filter.bounded();
-        self.filter = Some(match self.filter {
-            Some(earlier) => earlier.and(filter),
+        self.filter = Some(Arc::new(match self.filter {
+            Some(earlier) => Arc::unwrap_or_clone(earlier).and(filter),
             None => filter,
-        });
+        }));
         self
     }
 
@@ -122,7 +125,7 @@ impl Search {
 impl From<Query> for Search {
     fn from(query: Query) -> Self {
         Self {
-            query: query.bounded(),
+            query: query.bounded().into(),
             filter: None,
             offset: 0,
             weights: Vec::new(),

@@ -130,6 +130,30 @@ fn check_drawn_queries(documents: u64, longest: usize) {
 }
 
 #[test]
+fn candidates_joined_across_blocks_and_passes_lose_no_hit() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut add = |id: u64| {
+        let mut words = vec!["x"; random.usize(..12)];
+        for (word, odds) in [("rare", 30), ("odd", 35), ("some", 9), ("many", 2)] {
+            let count = usize::from(random.u8(..odds) == 0) * random.usize(1..4);
+            words.extend(vec![word; count]);
+        }
+        Change::Add((80_000 - id).into(), words.join(" ").into())
+    };
+    let mut history = History::of(&[]);
+    history.write(&(0..80_000).map(&mut add).collect::<Vec<_>>());
+    history.compact();
+    for query in [
+        "+rare +odd",
+        "+rare +some +many",
+        "rare some",
+        "+some +many",
+    ] {
+        check(&history, &request(query, &[]));
+    }
+}
+
+#[test]
 fn several_strips_of_short_documents_lose_no_hit() {
     check_drawn_queries(36_000, 14);
 }

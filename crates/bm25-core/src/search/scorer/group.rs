@@ -8,13 +8,17 @@
 use fearless_simd::Simd;
 
 use super::sieve::{Rule, Sieve};
-use super::{BoxedScorer, Context, Found, Matches, Scorer, mark_one_by_one};
+use super::{BoxedScorer, Context, ENOUGH_CANDIDATES, Found, Matches, Scorer, mark_one_by_one};
 use crate::bitmap::Bitmap;
 use crate::picks::Picks;
-use crate::simd::dispatch;
+use crate::postings::BLOCK;
+use crate::simd::{LANES, dispatch};
 
 /// A candidate's tag counts the clauses that it was found in, above a byte for its index.
 const MATCHED_ONE: u32 = 1 << 8;
+
+/// With more clauses left than this, a closer bound on the next one rules out too little.
+const BOUNDED_BY_WORD: usize = 3;
 
 /// Where candidates come from.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +46,8 @@ pub(crate) struct GroupScorer<'a> {
     lead: usize,
     has_lead_begun: bool,
     sieve: Option<Box<Sieve>>,
+    /// What the lead has given beyond the last candidates.
+    surplus: Option<Box<Matches>>,
 }
 
 impl<'a> GroupScorer<'a> {
@@ -69,6 +75,7 @@ impl<'a> GroupScorer<'a> {
             lead: 0,
             has_lead_begun: false,
             sieve: None,
+            surplus: None,
         }
     }
 
@@ -121,6 +128,33 @@ impl<'a> GroupScorer<'a> {
         dispatch!(simd => refine(simd, self, first, origin, floor, matches));
     }
 
+    /// Takes candidates from the lead. Where its blocks have few, several are joined, so that their
+    /// lookups wait for memory together.
+    fn gather(&mut self, floor: f64, out: &mut Matches) -> bool {
+        let (lead, later) = self.clauses[self.lead..].split_at_mut(1);
+        let (lead, others) = (&mut lead[0], &mut later[..self.required.saturating_sub(1)]);
+        let own_floor = floor - self.bounds_from[self.lead + 1];
+        out.len = 0;
+        if let Some(surplus) = &mut self.surplus {
+            out.take_from(surplus);
+        }
+        if out.len == 0 && !lead.next_among(others, own_floor, out) {
+            return false;
+        }
+        let is_long = lead.cost() > 4 * BLOCK as u64;
+        while is_long && out.len < ENOUGH_CANDIDATES {
+            let surplus = self.surplus.get_or_insert_with(|| Box::new(Matches::new()));
+            if !lead.next_among(others, own_floor, surplus) {
+                surplus.len = 0;
+                break;
+            }
+            if !out.take_from(surplus) {
+                break;
+            }
+        }
+        true
+    }
+
     /// Gives candidates, and the first clause that they have not been scored by.
     fn candidates(&mut self, floor: f64, out: &mut Matches) -> Option<usize> {
         loop {
@@ -150,16 +184,35 @@ impl<'a> GroupScorer<'a> {
             if self.may_repeat && !self.has_lead_begun {
                 self.clauses[self.lead].allow_any_order();
             }
-            let (lead, later) = self.clauses[self.lead..].split_at_mut(1);
-            let others = &mut later[..self.required.saturating_sub(1)];
-            self.has_lead_begun =
-                lead[0].next_among(others, floor - self.bounds_from[self.lead + 1], out);
+            self.has_lead_begun = self.gather(floor, out);
             if self.has_lead_begun {
                 return Some(self.lead + 1);
             }
             self.lead += 1;
         }
     }
+}
+
+/// Drops the candidates that cannot reach the floor by the bounds of their words in the next
+/// clause, if it is a bitmap. Those are a few bytes that stay in cache, where a lookup misses it thrice.
+#[cfg_attr(optimised, inline(always))]
+fn keep_within_word_bounds<S: Simd>(
+    simd: S,
+    group: &GroupScorer<'_>,
+    first: usize,
+    floor: f64,
+    matches: &mut Matches,
+) {
+    let later = &group.clauses[first..];
+    if later.len() > BOUNDED_BY_WORD {
+        return;
+    }
+    let Some(term) = later.first().and_then(|clause| clause.as_bitmap()) else {
+        return;
+    };
+    let bounds = term.with_word_bounds(matches);
+    let least = floor - group.bounds_from[first + 1];
+    matches.keep(simd, Picks::reaching(simd, &bounds, matches.len, least));
 }
 
 /// Scores candidates by the clauses from `first` on, and keeps the matches.
@@ -174,6 +227,9 @@ fn refine<S: Simd>(
 ) {
     let (mut found, clauses) = (Found::new(), group.clauses.len());
     matches.number_tags();
+    if origin == Origin::Lead && floor > 0.0 && matches.len > LANES / 2 {
+        keep_within_word_bounds(simd, group, first, floor, matches);
+    }
     for index in first..=clauses {
         let mut kept = Picks::reaching(
             simd,

@@ -42,6 +42,19 @@ impl Matches {
         self.number_tags();
     }
 
+    /// Moves the documents and scores of `other` here, if they fit and keep the order.
+    #[inline]
+    pub(super) fn take_from(&mut self, other: &mut Self) -> bool {
+        let (start, end) = (self.len, self.len + other.len);
+        let can_take = end <= BLOCK && self.docs().last() < other.docs().first();
+        if can_take {
+            self.docs[start..end].copy_from_slice(other.docs());
+            self.scores[start..end].copy_from_slice(&other.scores[..other.len]);
+            (self.len, other.len) = (end, 0);
+        }
+        can_take
+    }
+
     /// Whole vectors, here and below, spare the loop a tail and a call to `memset`.
     #[inline(always)]
     pub(super) fn clear_scores(&mut self) {

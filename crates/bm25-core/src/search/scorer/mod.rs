@@ -29,6 +29,9 @@ use term::BitmapTerm;
 pub(super) use term::TermScorer;
 pub(super) use weighting::Weighting;
 
+/// Looking fewer candidates up at once leaves the processor waiting for one cache miss after another.
+const ENOUGH_CANDIDATES: usize = 48;
+
 pub(super) type BoxedScorer<'a> = Box<dyn Scorer + 'a>;
 
 /// A floor is the least score that the caller has a use for. A match below it may be left out, or
@@ -40,7 +43,7 @@ pub(super) trait Scorer {
     /// Roughly how many postings it takes to list the matches.
     fn cost(&self) -> u64;
 
-    /// Gives the next matches, at least one, or else false. The floor never falls between calls.
+    /// Gives the next matches, at least one, or else false from then on. The floor never falls between calls.
     fn next(&mut self, floor: f64, out: &mut Matches) -> bool;
 
     /// As [`next`](Self::next), but may leave out what is not also in each of the other scorers.

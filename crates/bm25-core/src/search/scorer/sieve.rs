@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use super::stream::Stream;
 use super::tally::{STRIP_WORDS, Tally};
 use super::units::Scale;
-use super::{BitmapTerm, BoxedScorer, Context, Matches};
+use super::{BitmapTerm, BoxedScorer, Context, ENOUGH_CANDIDATES, Matches};
 use crate::bitmap::spill_word;
 use crate::postings::{BLOCK, CLASSES, Word};
 use crate::simd::dispatch;
@@ -123,12 +123,24 @@ impl Sieve {
                 let first = (self.strip.start + index) as u32 * 64;
                 out.len += spill_word(simd, mask, first, &mut out.docs[out.len..]);
             }
-            if out.len > 0 || self.banded.is_none() && !self.advance(clauses, rule.floor) {
+            let is_full = out.len > 0 && !self.can_join_strips(out.len);
+            if is_full || self.banded.is_none() && !self.advance(clauses, rule.floor) {
                 out.clear_scores();
                 return out.len > 0;
             }
             self.sift(simd, clauses, rule);
         }
+    }
+
+    /// Whether a few candidates should wait for those of the next strip, to be looked up with them.
+    /// The first ones and a band must raise the floor at once, and a stream knows one strip only.
+    #[inline(always)]
+    fn can_join_strips(&self, candidates: usize) -> bool {
+        candidates < ENOUGH_CANDIDATES
+            && self.tally.is_spent()
+            && self.strip.start > 0
+            && self.banded.is_none()
+            && self.streams.iter().all(Option::is_none)
     }
 
     /// Moves to the next strip, if there is one.

@@ -8,7 +8,7 @@ use super::{BoxedScorer, Found, Matches, Scorer, Weighting, mark_one_by_one};
 use crate::bitmap::Bitmap;
 use crate::picks::Picks;
 use crate::postings::{BLOCK, Cursor, Dense, List, Postings, bound};
-use crate::simd::dispatch;
+use crate::simd::{LANES, dispatch};
 
 /// How many blocks the first pass takes, when the best go first. Each later pass takes more.
 const FIRST_PASS_BLOCKS: usize = 8;
@@ -45,6 +45,25 @@ pub(crate) struct BitmapTerm<'a> {
     pub(super) bitmap: &'a Dense<'a>,
     pub(super) context: &'a Context<'a>,
     pub(super) curve: Curve,
+}
+
+impl BitmapTerm<'_> {
+    /// Each score, plus the most that the term gives any document of the same word.
+    #[inline(always)]
+    pub(super) fn with_word_bounds(&self, matches: &Matches) -> [f64; BLOCK] {
+        let (mut codes, mut sums) = ([0; BLOCK], matches.scores);
+        for (code, doc) in codes.iter_mut().zip(matches.docs()) {
+            let found = self.bitmap.word_bounds.get(*doc as usize / 64);
+            *code = found.copied().unwrap_or(bound::NO_POSTINGS);
+        }
+        let runs = (sums.as_chunks_mut::<LANES>().0.iter_mut()).zip(codes.as_chunks::<LANES>().0);
+        for (sums, codes) in runs.take(matches.len.div_ceil(LANES)) {
+            for lane in 0..LANES {
+                sums[lane] += self.context.bound(self.curve, codes[lane]);
+            }
+        }
+        sums
+    }
 }
 
 impl<'a> TermScorer<'a> {
