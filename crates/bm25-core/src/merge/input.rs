@@ -1,6 +1,8 @@
 //! One input of a merge, and where its documents go.
 
+use crate::deletions::Deletions;
 use crate::part::SegmentInfo;
+use crate::postings::{List, Postings};
 use crate::segment::Segment;
 
 const DROPPED: u32 = u32::MAX;
@@ -10,7 +12,7 @@ pub(super) struct Input<'a> {
     pub(super) first_doc: u32,
     /// Each document's new number. Empty if none is dropped.
     moves: Vec<u32>,
-    kept_share: f64,
+    deletions: &'a Deletions,
 }
 
 impl<'a> Input<'a> {
@@ -30,7 +32,7 @@ impl<'a> Input<'a> {
             segment: &info.segment,
             first_doc,
             moves,
-            kept_share: info.live_documents() as f64 / f64::from(info.segment.documents()),
+            deletions: &info.deletions,
         }
     }
 
@@ -38,9 +40,14 @@ impl<'a> Input<'a> {
         self.moves.is_empty()
     }
 
-    /// Roughly how many of a list's documents are kept.
-    pub(super) fn expected_kept(&self, len: u32) -> usize {
-        (f64::from(len.min(self.segment.documents())) * self.kept_share) as usize
+    /// How many of a list's documents are kept.
+    pub(super) fn count_kept(&self, postings: &Postings<'_>) -> usize {
+        let list = List::new(postings, self.segment.documents());
+        let dropped = match self.keeps_all() {
+            true => 0,
+            false => list.count_deleted(self.deletions),
+        };
+        (list.len().saturating_sub(dropped)).min(self.segment.documents()) as usize
     }
 
     /// A document's number in the output, unless it is dropped.

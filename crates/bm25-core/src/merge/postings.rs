@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use super::input::{Input, find_least};
-use crate::postings::{BlockBuffers, Encoder, List};
+use crate::postings::{BLOCK, BlockBuffers, Encoder, List};
 use crate::segment::chunks::Sink;
 use crate::segment::terms::{TermCursor, TermWriter, sort_prefix};
 use crate::segment::write::MergeError;
@@ -36,14 +36,16 @@ pub(super) fn merge_terms(
         for &index in &least {
             lists.push(cursors[index].take_postings(true)?);
         }
-        let lens = least.iter().zip(&lists);
-        let expected_len = lens
-            .map(|(index, postings)| inputs[*index].expected_kept(postings.len))
-            .sum();
+        // Only a list of several blocks has a layout to choose, before all of it has been read.
+        let mut len = lists.iter().map(|postings| postings.len as usize).sum();
+        if len > BLOCK {
+            let kept = |(index, postings): (&usize, _)| inputs[*index].count_kept(postings);
+            len = least.iter().zip(&lists).map(kept).sum();
+        }
         for (&index, postings) in least.iter().zip(&lists) {
             let input = &inputs[index];
             let list = List::new(postings, input.segment.documents());
-            if !dispatch!(simd => append_list(simd, input, &list, expected_len, &mut buffers, encoder, sink))
+            if !dispatch!(simd => append_list(simd, input, &list, len, &mut buffers, encoder, sink))
             {
                 return Err(cursors[index].corrupt().into());
             }
@@ -61,7 +63,7 @@ fn append_list<S: Simd>(
     simd: S,
     input: &Input<'_>,
     list: &List<'_>,
-    expected_len: usize,
+    whole_len: usize,
     buffers: &mut BlockBuffers,
     encoder: &mut Encoder<'_>,
     sink: &mut Sink<'_>,
@@ -87,7 +89,7 @@ fn append_list<S: Simd>(
                     }
                 }
             }
-            encoder.write_positions(expected_len, &mut sink.buffer);
+            encoder.write_positions(whole_len, &mut sink.buffer);
             sink.drain();
         },
     )

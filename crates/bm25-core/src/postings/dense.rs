@@ -161,7 +161,7 @@ pub(super) struct DenseWriter {
 }
 
 impl DenseWriter {
-    pub(super) fn begin(&mut self, layout: Layout, documents: u32, expected_len: usize) {
+    pub(super) fn begin(&mut self, layout: Layout, documents: u32, whole_len: usize) {
         let words = groups(documents) * RANK_WORDS;
         self.words.clear();
         self.words.resize(words, [0; 8]);
@@ -169,7 +169,7 @@ impl DenseWriter {
         self.word_bounds.resize(words, NO_POSTINGS);
         self.codes.clear();
         if layout == Layout::WithImpacts {
-            self.codes.reserve_exact(expected_len);
+            self.codes.reserve_exact(whole_len);
         }
     }
 

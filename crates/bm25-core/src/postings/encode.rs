@@ -72,11 +72,11 @@ impl<'a> Encoder<'a> {
         self.frequencies.truncate(len);
     }
 
-    /// Encodes all blocks but the last, and writes their positions. `expected_len` is roughly how
-    /// many documents the whole list will have.
-    pub(crate) fn write_positions(&mut self, expected_len: usize, out: &mut Vec<u8>) {
+    /// Encodes all blocks but the last, and writes their positions. `whole_len` is how many
+    /// documents the whole list will have.
+    pub(crate) fn write_positions(&mut self, whole_len: usize, out: &mut Vec<u8>) {
         if self.docs.len() > BLOCK {
-            self.list.choose_layout(expected_len.max(self.docs.len()));
+            self.list.choose_layout(whole_len);
             let len = (self.docs.len() - 1) / BLOCK * BLOCK;
             dispatch!(_ => encode_blocks(self, len, Some(out)));
         }

@@ -60,20 +60,19 @@ impl<'a> ListWriter<'a> {
         self.len == 0
     }
 
-    /// Does nothing once the list has begun. An estimate costs only room or speed if it is wrong,
-    /// but it must be more than a block only if the list is.
+    /// Does nothing once the list has begun.
     #[inline]
-    pub(super) fn choose_layout(&mut self, expected_len: usize) {
-        if !self.is_empty() || expected_len <= BLOCK {
+    pub(super) fn choose_layout(&mut self, whole_len: usize) {
+        if !self.is_empty() || whole_len <= BLOCK {
             return;
         }
-        self.layout = match self.lengths.len() / expected_len {
+        self.layout = match self.lengths.len() / whole_len {
             ..IMPACTS_RARITY => Layout::WithImpacts,
             IMPACTS_RARITY..BITMAP_RARITY => Layout::Bitmap,
             _ => return,
         };
         self.bitmap
-            .begin(self.layout, self.lengths.len() as u32, expected_len);
+            .begin(self.layout, self.lengths.len() as u32, whole_len);
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! Which segments are merged, and lists whose length a merge misjudges.
+//! Which segments are merged, and the lists of those that have lost many documents.
 
 use bm25_core::raw::{Pace, choose_merge};
 use bm25_core::{Change, Document, Query};
@@ -41,6 +41,35 @@ fn a_list_is_right_however_many_of_its_documents_are_dropped() {
         let hits = index.search(request.search(), 200).unwrap();
         history.model.assert_hits(&request, 0, 200, &hits);
     }
+}
+
+#[test]
+fn a_phrase_outlives_the_removal_of_most_of_one_word() {
+    let add = |id: u64| {
+        let text = match id {
+            0..300 => "new york",
+            300..400 => "new car",
+            10_000..10_500 => "york minster",
+            _ => "other words",
+        };
+        Change::Add(id.into(), text.into())
+    };
+    let (mut history, mut fresh) = (History::of(&[]), History::of(&[]));
+    history.write(&(0..20_000).map(add).collect::<Vec<_>>());
+    history.compact();
+    let removals = (10_000..20_000u64).map(|id| Change::Remove(id.into()));
+    history.write(&removals.collect::<Vec<_>>());
+    history.compact();
+    assert_eq!(
+        history.snapshot().count(Query::phrase("new york")).unwrap(),
+        300
+    );
+
+    // Each list has the layout that its documents alone decide.
+    fresh.write(&(0..10_000).map(add).collect::<Vec<_>>());
+    fresh.compact();
+    let checksum = |history: History| history.snapshot().segments()[0].segment.checksum();
+    assert_eq!(checksum(history), checksum(fresh));
 }
 
 #[test]

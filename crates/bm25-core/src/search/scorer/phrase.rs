@@ -23,7 +23,7 @@ pub(crate) struct PhraseScorer<'a> {
     slop: u32,
     curve: Curve,
     weighting: Weighting,
-    /// The rarest word's next block or, if its list is a bitmap, next word.
+    /// The rarest word's next block or, if all of the lists are bitmaps, their next word.
     progress: usize,
     matcher: Matcher,
     /// Finding positions starts to fetch them, so those of all candidates are found before any is read.
@@ -327,8 +327,9 @@ fn next<S: Simd>(simd: S, phrase: &mut PhraseScorer<'_>, floor: f64, out: &mut M
     let Some(code) = phrase.context.largest_code(phrase.curve, floor) else {
         return false;
     };
+    let are_bitmaps = phrase.words.iter().all(|word| word.cursor.list.is_bitmap());
     loop {
-        let has_more = match phrase.words[0].cursor.list.is_bitmap() {
+        let has_more = match are_bitmaps {
             true => phrase.next_from_bitmaps(simd, code, out),
             false => phrase.next_from_block(simd, code, floor, out),
         };
