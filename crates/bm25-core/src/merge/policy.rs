@@ -7,9 +7,11 @@ use crate::part::{SegmentInfo, SegmentKey};
 const SMALL_FAN_IN: usize = 2;
 const LARGE_FAN_IN: usize = 8;
 const SMALL_BYTES: u64 = 2 << 20;
-/// Segments below these sizes count as alike.
-const LAZY_FLOOR_BYTES: u64 = 64 << 10;
-const EAGER_FLOOR_BYTES: u64 = 1 << 20;
+/// Segments below this size count as alike.
+const FLOOR_BYTES: u64 = 64 << 10;
+/// A new segment in memory takes a memtable's worth of writes, whereas a checkpoint can make a file
+/// of one, so only the former can pay for merging with much larger ones.
+const EAGER_MEMORY_FLOOR_BYTES: u64 = 1 << 20;
 /// No merge that is chosen here makes more, which bounds its memory.
 const LARGEST_DOCUMENTS: u64 = 2 << 20;
 const LARGEST_BYTES: u64 = 2 << 30;
@@ -31,13 +33,13 @@ fn live_bytes(info: &SegmentInfo) -> u64 {
 /// The next merge worth making among these segments, if any: several of like size, or else one
 /// that has lost a third of its documents.
 pub fn choose_merge(segments: &[SegmentInfo], pace: Pace) -> Option<Vec<SegmentKey>> {
-    let floor_bytes = match pace {
-        Pace::Lazy => LAZY_FLOOR_BYTES,
-        Pace::Eager => EAGER_FLOOR_BYTES,
+    let floor_bytes = |info: &SegmentInfo| match pace == Pace::Eager && info.in_memory {
+        true => EAGER_MEMORY_FLOOR_BYTES,
+        false => FLOOR_BYTES,
     };
     let mut by_size: Vec<_> = segments
         .iter()
-        .map(|info| (live_bytes(info).max(floor_bytes), info))
+        .map(|info| (live_bytes(info).max(floor_bytes(info)), info))
         .collect();
     by_size.sort_by_key(|(bytes, info)| (*bytes, info.key));
     for (first, &(least_bytes, _)) in by_size.iter().enumerate() {

@@ -37,7 +37,7 @@ impl Engine {
     /// Merges for as long as the tiered policy asks, or until told to give up.
     pub(crate) fn merge_as_due(&self) -> Result<()> {
         let _merging = self.wait_for_merge();
-        let mut replaced_bytes = 0;
+        let (has_unfreed, mut replaced_bytes) = (lock(&self.files).catalog.is_ahead, 0);
         let choose = |segments| choose_merge(segments, self.pace());
         while let Some(input_bytes) = self.merge(choose, &|| self.is_merge_unwanted())? {
             replaced_bytes += input_bytes;
@@ -45,7 +45,11 @@ impl Engine {
         // A checkpoint frees the inputs, but it makes a small segment of the log's tail, which every
         // search must then visit. So a little room waits for the checkpoint that the tail is due.
         let has_tail = self.view.published.load().tail.entries > 0;
-        let tolerated_bytes = if has_tail { UNFREED_BYTES } else { 0 };
+        let tolerated_bytes = if has_tail && !has_unfreed {
+            UNFREED_BYTES
+        } else {
+            0
+        };
         match replaced_bytes > tolerated_bytes {
             true => self.checkpoint(),
             false => Ok(()),
