@@ -109,7 +109,9 @@ pub(crate) fn check(dir: &Path, out: &mut Out) -> Result {
     );
     if report.torn_tail_bytes > 0 {
         let bytes = counted(report.torn_tail_bytes, "byte");
-        line += &format!("; the log ends in {bytes} of a write that was never acknowledged");
+        line += &format!(
+            "; the log ends in {bytes} of what looks like a write that a crash interrupted"
+        );
     }
     out.result(&object, line)
 }

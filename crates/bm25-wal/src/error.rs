@@ -292,7 +292,7 @@ pub enum Flaw {
     #[error("the text runs past the entry's end")]
     TextPastEnd,
     /// The log ends inside the entry.
-    #[error("the entry is cut off")]
+    #[error("the entry runs past the end, so nothing from there on is read")]
     CutOff,
     /// The entry has bytes after its last field.
     #[error("the entry has surplus bytes")]

@@ -20,7 +20,7 @@ pub struct Recovery {
     pub skipped: Vec<Skipped>,
     /// How many were skipped in all.
     pub skipped_entries: u64,
-    /// The size of a torn, never acknowledged write that was cut from the log's end.
+    /// The size of what was cut from the log's end: a write that a crash interrupted, or that looks so.
     pub cut_bytes: u64,
     /// False for a read-only handle, and when there was no space to make the log safe to append to.
     pub writable: bool,

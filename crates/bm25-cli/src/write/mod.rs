@@ -250,7 +250,7 @@ pub(crate) fn open_for_writing(dir: &Path, options: Options) -> Result<Index> {
     if recovery.cut_bytes > 0 {
         let bytes = counted(recovery.cut_bytes, "byte");
         print::say(format_args!(
-            "recovered: cut {bytes} of a write that was never acknowledged"
+            "recovered: cut {bytes} of what looks like a write that a crash interrupted"
         ));
     }
     for skipped in &recovery.skipped {

@@ -66,11 +66,15 @@ fn the_token_of_a_lost_batch_is_never_denied() {
         flip_in(disk, &newest_log(disk), "second");
     };
     let lose_log = |disk: &SimDisk| disk.remove(&newest_log(disk)).unwrap();
+    let cut_header = |disk: &SimDisk| {
+        let log = newest_log(disk);
+        disk.set_contents(&log, &disk.contents(&log).unwrap()[..60]);
+    };
     let lose_manifest_too = |disk: &SimDisk| {
         damage_manifest(disk);
         disk.remove(&newest_log(disk)).unwrap();
     };
-    for lose in [lose_frames, lose_log, lose_manifest_too] {
+    for lose in [lose_frames, lose_log, cut_header, lose_manifest_too] {
         let (disk, index) = fresh();
         index.add_document("A", "fox").unwrap();
         index.checkpoint().unwrap();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::report::{Entry, Expected};
 use super::scanner::Scanner;
-use crate::error::Result;
+use crate::error::{Context, Result};
 use crate::files::Files;
 use crate::frame::Header;
 use crate::header::{FILE_HEADER_BYTES, FileHeader};
@@ -16,8 +16,8 @@ use crate::header::{FILE_HEADER_BYTES, FileHeader};
 pub struct Loss {
     /// The first frame lost.
     pub first_sequence: u64,
-    /// The last, or `None` if the newest file is gone, and with it all word of how many frames it
-    /// held (perhaps none).
+    /// The last, or `None` if the newest file or its end is gone, and with it all word of how many
+    /// frames it held (perhaps none).
     pub last_sequence: Option<u64>,
     /// The file in which the run began.
     pub path: PathBuf,
@@ -32,7 +32,7 @@ pub struct Salvage {
     files: Files,
     scanner: Option<Scanner>,
     later_files: VecDeque<FileHeader>,
-    /// The newest file that is known to have existed, if it cannot be read.
+    /// The newest file that is known to have existed, if it cannot be read or ends within its header.
     lost_newest_file: Option<u64>,
     /// The end of the last good frame, which a loss is reported at.
     file_number: u64,
@@ -47,9 +47,15 @@ impl Salvage {
         let numbers = files.numbers()?;
         let first_wanted = expected.first_wanted().unwrap_or(0);
         let mut later_files = VecDeque::<FileHeader>::new();
+        let mut is_newest_cut = false;
         for &number in numbers.iter().rev() {
             match files.open_damaged(number) {
-                Ok((file, _)) => later_files.push_front(file.header),
+                Ok((file, _)) => {
+                    let size_bytes = file.handle.size_bytes().context("read", &file.path)?;
+                    is_newest_cut |=
+                        later_files.is_empty() && size_bytes < FILE_HEADER_BYTES as u64;
+                    later_files.push_front(file.header);
+                }
                 Err(error) if error.is_damage() => continue,
                 Err(error) => return Err(error),
             }
@@ -69,7 +75,7 @@ impl Salvage {
         Ok(Self {
             scanner: None,
             lost_newest_file: newest
-                .filter(|_| newest > later_files.back().map(|file| file.number)),
+                .filter(|_| is_newest_cut || newest > later_files.back().map(|file| file.number)),
             file_number: first_readable.map_or(oldest, |file| file.number.saturating_sub(1).max(1)),
             offset: 0,
             next_sequence: expected.first_sequence.unwrap_or(start).max(1),
@@ -153,8 +159,10 @@ impl Salvage {
         if let Some(number) = lost_newest_file {
             (self.file_number, self.offset) = (number, 0);
         }
+        // With nothing intact after a frame that was synced, more may have followed it.
+        let is_end_lost = lost_newest_file.is_some() || self.synced_through >= self.next_sequence;
         self.lose_before(self.synced_through.saturating_add(1));
-        if lost_newest_file.is_some() {
+        if is_end_lost {
             self.lose(None);
         }
     }
