@@ -41,9 +41,13 @@ struct Original {
     ids: u64,
 }
 
-/// Short lists; bitmaps; and lists of several packed blocks, which need many documents.
+/// What one padding document in so many says. Among 5,000, that makes a list of each layout: gaps
+/// in several blocks, a bitmap, and a bitmap with impacts.
+const PADDING: [(u64, &str); 3] = [(35, "ba ab ab "), (20, "ca "), (9, "a t a ")];
+
+/// Short lists; varied documents and bitmaps; and lists of every layout, which need many documents.
 static ORIGINALS: LazyLock<[Original; 3]> = LazyLock::new(|| {
-    [(12, 0), (300, 0), (12, 5000)].map(|(ids, padding)| {
+    [(12, 0), (200, 1200), (12, 5000)].map(|(ids, padding)| {
         let mut generator = Generator::new(1, ids);
         let mut changes: Vec<_> = (0..ids).map(|_| generator.change()).collect();
         changes.push(Change::Add(
@@ -51,12 +55,15 @@ static ORIGINALS: LazyLock<[Original; 3]> = LazyLock::new(|| {
             generator.document_with_every_attribute(),
         ));
         changes.extend((0..padding).map(|number: u64| {
-            let document = if number.is_multiple_of(35) {
-                "ba ab ab".into()
-            } else {
-                Document::new()
+            let parts = PADDING
+                .iter()
+                .filter(|(period, _)| number.is_multiple_of(*period));
+            let text: String = parts.map(|(_, text)| *text).collect();
+            let document = match text.is_empty() {
+                true => Document::new(),
+                false => text.into(),
             };
-            Change::Add((100 + number).into(), document)
+            Change::Add((1000 + number).into(), document)
         }));
         let (mut index, mut model, mut bytes) = (Index::new(), Model::default(), Vec::new());
         changes.iter().for_each(|change| model.apply(change));
@@ -137,8 +144,8 @@ fn read(index: &Snapshot, generator: &mut Generator, expect: Expectation, model:
 }
 
 libfuzzer_sys::fuzz_target!(|input: Input| {
-    // The larger ones are slower, so they are drawn less often.
-    let original = &ORIGINALS[usize::from(input.original % 16).saturating_sub(13)];
+    // The larger ones are slower, so they are drawn half as often.
+    let original = &ORIGINALS[usize::from(input.original % 4).saturating_sub(1)];
     let (first, second, third) = input.damage;
     let bytes = damaged(&original.bytes, [Some(first), second, third]);
     let model = (bytes == original.bytes).then_some(&original.model);
