@@ -30,6 +30,7 @@ impl Seal {
         let seal = &snapshot.full.as_ref()?.seal;
         (!seal.0.is_begun.load(Relaxed)).then(|| seal.clone())
     }
+
     /// Builds the segment, which the writer installs with its next change.
     pub fn run(self) {
         self.segment();

@@ -163,7 +163,6 @@ impl Writer {
     fn set_memtable_aside(&mut self) -> Result<()> {
         self.install_seal()?;
         self.current.full = self.current.memtable.take().map(FullMemtable::new);
-
         Ok(())
     }
 

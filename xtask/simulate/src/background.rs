@@ -5,7 +5,6 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Result, anyhow};

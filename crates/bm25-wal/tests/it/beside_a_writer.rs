@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use bm25_wal::{Batch, LogRecords};
-
-use crate::invalidators::listen;
 use wal_framing::sim::Operation;
 
+use crate::invalidators::listen;
 use crate::support::*;
 
 #[test]

@@ -15,7 +15,6 @@ mod filters;
 mod golden;
 mod heap;
 mod history;
-
 mod invalidators;
 mod model;
 mod opening;

@@ -51,9 +51,10 @@ impl Salvage {
         for &number in numbers.iter().rev() {
             match files.open_damaged(number) {
                 Ok((file, _)) => {
-                    let size_bytes = file.handle.size_bytes().context("read", &file.path)?;
-                    is_newest_cut |=
-                        later_files.is_empty() && size_bytes < FILE_HEADER_BYTES as u64;
+                    if later_files.is_empty() {
+                        let size_bytes = file.handle.size_bytes().context("read", &file.path)?;
+                        is_newest_cut = size_bytes < FILE_HEADER_BYTES as u64;
+                    }
                     later_files.push_front(file.header);
                 }
                 Err(error) if error.is_damage() => continue,

@@ -136,8 +136,9 @@ impl Sieve {
     /// The first ones and a band must raise the floor at once, and a stream knows one strip only.
     #[inline(always)]
     fn can_join_strips(&self, candidates: usize) -> bool {
+        // So few leave room for any word, which means that the strip has no more.
+        const { assert!(ENOUGH_CANDIDATES + 64 <= BLOCK) };
         candidates < ENOUGH_CANDIDATES
-            && self.tally.is_spent()
             && self.strip.start > 0
             && self.banded.is_none()
             && self.streams.iter().all(Option::is_none)

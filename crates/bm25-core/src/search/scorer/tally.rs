@@ -119,11 +119,6 @@ impl Tally {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn is_spent(&self) -> bool {
-        self.given == self.masks.len()
-    }
-
     /// The next word and its candidates, unless they are more than `room`.
     #[inline(always)]
     pub(super) fn take(&mut self, room: usize) -> Option<(usize, u64)> {

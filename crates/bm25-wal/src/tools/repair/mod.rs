@@ -319,11 +319,9 @@ impl<'a> Repair<'a> {
         if lost.iter().any(|(_, last)| last.is_none()) || !self.directory.log.holds_log()? {
             *sequence += SKIPPED_SEQUENCES;
         }
-        let last_lost = lost.iter().map(|(_, last)| last.unwrap_or(*sequence));
-        last_lost
-            .max()
-            .into_iter()
-            .for_each(|last| tokens.doubt_through(last));
+        for (_, last) in &lost {
+            tokens.doubt_through(last.unwrap_or(*sequence));
+        }
         self.report.losses.extend(
             lost.iter()
                 .map(|&(first, last)| Loss::Batches { first, last }),
@@ -338,7 +336,6 @@ impl<'a> Repair<'a> {
         is_log_damaged: bool,
     ) -> Result<RepairReport> {
         let directory = self.directory;
-
         tokens.compact(directory, &mut self.catalog, Horizons::default())?;
         let mut manifest = self.spill()?;
         if self.report.losses.contains(&Loss::Tokens) {
